@@ -1,0 +1,6 @@
+"""Tree kernels: exact, fast, and small enough to read."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Each loads on first use, which keeps start-up short.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
