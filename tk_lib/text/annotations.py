@@ -1,0 +1,106 @@
+"""Arcs in CoNLL-U's last column: `Entity=` as in CorefUD and GUM, and `Discourse=` as in GUM."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from .paragraph import Arc, Paragraph, Span
+
+BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<alone>\))?|(?P<closes>[^()]+)\)")
+ENTITY = re.compile(r"(?P<entity>[^-\[]*)(\[(?P<part>\d+)/\d+\])?")
+DISCOURSE = re.compile(r"(?P<relation>[^;]+?):(?P<unit>\d+)(->(?P<parent>\d+))?([:;]|$)")
+
+
+class Note(NamedTuple):
+    """The value of one attribute, on the words `span` (none, for an empty node), at a line of the file."""
+
+    value: str
+    span: Span
+    line: int
+
+
+def read_entities(notes: Iterable[Note]) -> dict[str, list[Span]]:
+    """Each entity's mentions. A mention in several parts runs from its first part to its last."""
+    entities: dict[str, list[Span]] = defaultdict(list)
+    unclosed: dict[str, list[Note]] = defaultdict(list)
+    for note in notes:
+        if BRACKET.sub("", note.value):
+            raise ValueError(f"line {note.line}: cannot read Entity={note.value}")
+        for bracket in BRACKET.finditer(note.value):
+            name = ENTITY.match(bracket["opens"] or bracket["closes"])
+            assert name  # every part of the pattern is optional
+            if bracket["opens"]:
+                unclosed[name[0]].append(note)
+            if bracket["alone"] or bracket["closes"]:
+                if not unclosed[name[0]]:
+                    raise ValueError(f"line {note.line}: a mention of entity {name[0]} ends but never began")
+                first = unclosed[name[0]].pop().span
+                if first.sentence != note.span.sentence:
+                    raise ValueError(f"line {note.line}: a mention of entity {name[0]} crosses sentences")
+                mentions = entities[name["entity"]]
+                if int(name["part"] or 1) > 1 and mentions and mentions[-1].sentence == first.sentence:
+                    first = mentions.pop()
+                if first.start < note.span.end:
+                    mentions.append(first._replace(end=note.span.end))
+    for entity, begun in unclosed.items():
+        if begun:
+            raise ValueError(f"line {begun[0].line}: a mention of entity {entity} never ends")
+    return dict(entities)
+
+
+def read_discourse(notes: Sequence[Note], lengths: Sequence[int]) -> list[Arc]:
+    """The primary RST arcs. A unit runs to the next one, or to the end of its sentence."""
+    units, edges = {}, []
+    for note, following in pairwise([*notes, None]):
+        assert note
+        edge = DISCOURSE.match(note.value)
+        if not edge:
+            raise ValueError(f"line {note.line}: cannot read Discourse={note.value}")
+        if edge["unit"] in units:
+            raise ValueError(f"line {note.line}: unit {edge['unit']} again; is a `# newdoc` line missing?")
+        sentence = note.span.sentence
+        end = following.span.start if following and following.span.sentence == sentence else lengths[sentence]
+        units[edge["unit"]] = note.span._replace(end=end)
+        edges.append(edge)
+    # An excerpt of a document may point to units outside it.
+    return [
+        Arc("rst", units[e["unit"]], units[e["parent"]], e["relation"]) for e in edges if e["parent"] in units
+    ]
+
+
+def entity_notes(paragraph: Paragraph, first_number: int) -> tuple[dict[tuple[int, int], str], int]:
+    """The `Entity=` value for each (sentence, word) that needs one, and the next free entity number."""
+    numbers: dict[Span, int] = {}
+    for arc in paragraph.arcs:  # sorted, so a chain is met from its start
+        if arc.kind == "coref":
+            if arc.target not in numbers:
+                numbers[arc.target], first_number = first_number, first_number + 1
+            numbers[arc.source] = numbers[arc.target]
+    opening: dict[tuple[int, int], str] = defaultdict(str)
+    closing: dict[tuple[int, int], str] = defaultdict(str)
+    for span in sorted(numbers, key=lambda span: (span.start, -span.end)):
+        first, last = (span.sentence, span.start), (span.sentence, span.end - 1)
+        opening[first] += f"({numbers[span]}" + ")" * (first == last)
+        if first != last:
+            closing[last] = f"{numbers[span]})" + closing[last]
+    # Ends come first, since "(1" and then "2)" would read as "(12)".
+    return {word: closing[word] + opening[word] for word in [*opening, *closing]}, first_number
+
+
+def discourse_notes(paragraph: Paragraph, first_number: int) -> tuple[dict[tuple[int, int], str], int]:
+    """The `Discourse=` value for each (sentence, word) that begins a unit, and the next free unit number."""
+    arcs = {arc.source: arc for arc in paragraph.arcs if arc.kind == "rst"}
+    if not arcs:
+        return {}, first_number
+    starts = {(sentence, 0) for sentence in range(len(paragraph))}
+    for sentence, start, end in [*arcs, *(arc.target for arc in arcs.values())]:
+        starts |= {(sentence, word) for word in (start, end) if word < len(paragraph.sentences[sentence])}
+    numbers = {start: number for number, start in enumerate(sorted(starts), first_number)}
+    notes = {start: f"ROOT:{number}:0" for start, number in numbers.items()}
+    for _, source, target, relation in arcs.values():
+        notes[source[:2]] = f"{relation}:{numbers[source[:2]]}->{numbers[target[:2]]}:0:_"
+    return notes, first_number + len(numbers)

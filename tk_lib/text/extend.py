@@ -1,0 +1,145 @@
+"""Galitsky and Lebedeva's extended trees: follow an arc out of one tree and down another."""
+
+from __future__ import annotations
+
+from bisect import bisect, bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from operator import and_
+from typing import NamedTuple
+
+from ..tree import Tree
+from .forms import Form, Words, shape
+from .paragraph import Paragraph
+
+KINDS = ("coref", "rst")
+
+
+class Link(NamedTuple):
+    """An arc between two nodes, each given as (index of the tree, index of the node)."""
+
+    source: tuple[int, int]
+    target: tuple[int, int]
+    relation: str = ""
+
+
+class Extension(NamedTuple):
+    """`tree` is tree number `host` with a part of tree number `donor`, which now has the nodes `graft`."""
+
+    tree: Tree
+    graft: range
+    host: int
+    donor: int
+
+
+def extended_trees(
+    paragraph: Paragraph,
+    links: Collection[str] = KINDS,
+    *,
+    form: Form = None,
+    words: Words = "lemma",
+    within: bool = True,
+) -> list[Tree]:
+    """The paragraph as a forest: its sentence trees, then their maximal extensions.
+
+    `links` names the kinds of arc to follow; with `()` the forest is the plain trees. `within=False`
+    leaves out arcs inside one sentence. `form` and `words` are as in `sentence_tree`.
+    """
+    trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
+    return trees + [extension.tree for extension in extensions(trees, node_links)]
+
+
+def linked_trees(
+    paragraph: Paragraph,
+    links: Collection[str] = KINDS,
+    *,
+    form: Form = None,
+    words: Words = "lemma",
+    within: bool = True,
+) -> tuple[list[Tree], list[Link]]:
+    """The paragraph's sentence trees, and its arcs as links between their nodes."""
+    if not isinstance(paragraph, Paragraph):
+        raise ValueError(
+            f"expected one Paragraph, as read_conllu and parse list them, not a {type(paragraph).__name__}"
+        )
+    kinds = {links} if isinstance(links, str) else set(links)
+    if unknown := kinds - {*KINDS, *(arc.kind for arc in paragraph.arcs)}:
+        raise ValueError(f"links names the unknown kinds {sorted(unknown)}; the usual ones are {KINDS}")
+    shaped = [shape(sentence, form, words) for sentence in paragraph.sentences]
+    node_links = []
+    for arc in paragraph.arcs:
+        if arc.kind in kinds and (within or arc.source.sentence != arc.target.sentence):
+            source, target = [
+                (s, shaped[s].node_of(start, end)) for s, start, end in (arc.source, arc.target)
+            ]
+            node_links.append(Link(source, target, arc.relation))
+    return [tree for tree, _ in shaped], node_links
+
+
+def extensions(trees: Sequence[Tree], links: Iterable[Link]) -> list[Extension]:
+    """Both extensions for each link, without those that another contains. The links' order is irrelevant."""
+    jumps = set()
+    for source, target, relation in links:
+        for index, node in (source, target):
+            if not (0 <= index < len(trees) and 0 <= node < len(trees[index])):
+                raise ValueError(f"a link ends at node {node} of tree {index}, which does not exist")
+        if source != target:
+            jumps |= {(source, target, relation), (target, source, relation)}
+    found: dict[Tree, Extension] = {}
+    for (host, node), (donor, top), relation in sorted(jumps):
+        branch = Tree(relation, [trees[donor].subtree(top)]) if relation else trees[donor].subtree(top)
+        tree = graft(trees[host], node, branch)
+        start = node + trees[host].sizes[node]
+        found.setdefault(tree, Extension(tree, range(start, start + len(branch)), host, donor))
+    return [found[tree] for tree in maximal(list(found))]
+
+
+def graft(tree: Tree, node: int, branch: Tree) -> Tree:
+    """`tree` with `branch` as the last child of `node`."""
+    old = tree.subtree(node)
+    arities = (old.arities[0] + 1, *old.arities[1:], *branch.arities)
+    return tree.replace(node, Tree._unchecked(old.labels + branch.labels, arities))
+
+
+def maximal(trees: Sequence[Tree]) -> list[Tree]:
+    """The trees that no larger one contains."""
+    # A tree can only lie inside those that have all its labels, as often. That leaves very few to try.
+    counts = [Counter(tree.labels) for tree in trees]
+    having: dict[tuple[str, int], int] = defaultdict(int)  # bit i: tree i has this label at least so often
+    for index, count in enumerate(counts):
+        for label, times in count.items():
+            for at_least in range(1, times + 1):
+                having[label, at_least] |= 1 << index
+
+    def is_inside_another(tree: Tree, count: Counter[str]) -> bool:
+        others = reduce(and_, map(having.__getitem__, count.items()))
+        while others:
+            index = others.bit_length() - 1
+            if len(trees[index]) > len(tree) and contains(trees[index], tree):
+                return True
+            others ^= 1 << index
+        return False
+
+    return [tree for tree, count in zip(trees, counts, strict=True) if not is_inside_another(tree, count)]
+
+
+def contains(large: Tree, small: Tree) -> bool:
+    """Whether `small` is a connected piece of `large`, with its siblings in the same order."""
+    spare = len(large) - len(small)
+    nodes_with: dict[str, list[int]] = defaultdict(list)
+    for node, label in enumerate(large.labels):
+        nodes_with[label].append(node)
+    fits: dict[int, set[int]] = {}  # for a node of `small`, where in `large` its subtree can lie
+
+    def children_fit(node: int, image: int) -> bool:
+        places = iter(large.child_nodes[image])  # used up from the left, so each child lands further right
+        return all(any(place in fits[child] for place in places) for child in small.child_nodes[node])
+
+    for node in reversed(range(len(small))):
+        alike = nodes_with[small.labels[node]]
+        images = alike[bisect_left(alike, node) : bisect(alike, node + spare)]  # a piece keeps its pre-order
+        fits[node] = {image for image in images if children_fit(node, image)}
+        if not fits[node]:
+            return False
+    return True
