@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
+from operator import index
+from sys import intern
 from typing import Any, NoReturn
 
 from . import brackets
@@ -21,11 +23,9 @@ class Tree:
     arities: tuple[int, ...]
 
     def __init__(self, label: str, children: Iterable[Tree | str] = ()) -> None:
-        if not isinstance(label, str):
-            raise ValueError(f"a label must be a string, not {label!r}")
         if isinstance(children, str | Tree):
             raise ValueError(f"the children of {label!r} must come in a list")
-        labels, arities = [label], [0]
+        labels, arities = [_label(label)], [0]
         for child in children:
             tree = child if isinstance(child, Tree) else Tree(child)
             labels += tree.labels
@@ -36,7 +36,7 @@ class Tree:
     @classmethod
     def from_preorder(cls, labels: Iterable[str], arities: Iterable[int]) -> Tree:
         """The tree whose nodes, in pre-order, have these labels and numbers of children."""
-        labels, arities = tuple(labels), tuple(arities)
+        labels, arities = tuple(map(_label, labels)), tuple(map(index, arities))
         # The compiled code trusts the shape, so it is checked here: only the last node leaves none to come.
         to_come = list(accumulate([arity - 1 for arity in arities], initial=1))
         if len(labels) != len(arities) or to_come.pop() or min(to_come) < 1 or min(arities) < 0:
@@ -53,6 +53,43 @@ class Tree:
     def parse(cls, text: str) -> Tree:
         """Read one tree in brackets, such as `(NP (D the) (N owl))`."""
         return cls._unchecked(*brackets.parse(text))
+
+    # The readers build on this module, so the methods that lead to them import them late.
+
+    @staticmethod
+    def from_html(source: bytes | str, *, classes: bool = False, text: bool = False) -> Tree:
+        """The elements that a browser builds from a page. `Page` explains the options."""
+        from .readers.html import Page
+
+        return Page.from_html(source, classes=classes, text=text).tree
+
+    @staticmethod
+    def from_xml(source: Any, *, text: bool = False) -> Tree:
+        """The elements, by local name, of XML as bytes or a string, or as parsed by lxml or ElementTree."""
+        from .readers.xml import xml_tree
+
+        return xml_tree(source, text=text)
+
+    @staticmethod
+    def from_nested(nested: Any) -> Tree:
+        """From tuples or lists with the label first, such as `("NP", ("D", "the"), ("N", "owl"))`."""
+        from .readers.objects import nested_tree
+
+        return nested_tree(nested)
+
+    @staticmethod
+    def from_nltk(tree: Any) -> Tree:
+        """From an `nltk.Tree`. A chunker's `(word, tag)` leaf becomes `(tag word)`."""
+        from .readers.objects import nltk_tree
+
+        return nltk_tree(tree)
+
+    @staticmethod
+    def from_ast(code: Any, *, values: bool = False) -> Tree:
+        """From Python source or an `ast` node. With `values`, names and constants become leaves."""
+        from .readers.objects import ast_tree
+
+        return ast_tree(code, values=values)
 
     @property
     def label(self) -> str:
@@ -131,16 +168,28 @@ class Tree:
     def __getstate__(self) -> dict[str, Any]:
         return {"labels": self.labels, "arities": self.arities}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, labels=tuple(map(intern, state["labels"])))
+
     def __str__(self) -> str:
         return brackets.write(self.labels, self.arities)
 
     def __repr__(self) -> str:
-        return f"Tree.parse({str(self)!r})"
+        text = str(self)
+        if len(text) > 400:
+            return f"<Tree of {len(self):,} nodes: {text[:100]} ...>"
+        return f"Tree.parse({text!r})"
 
     def _repr_svg_(self) -> str:
         from .drawing import tree_svg  # drawing builds on this module
 
         return tree_svg(self)
+
+
+def _label(label: object) -> str:
+    if not isinstance(label, str):
+        raise ValueError(f"a label must be a string, not {label!r}")
+    return intern(str(label))  # equal labels are then one object: less memory, quicker look-ups
 
 
 Forest = Sequence[Tree]
