@@ -14,6 +14,7 @@ from .forms import Form, Words, shape
 from .paragraph import Paragraph
 
 KINDS = ("coref", "rst")
+Edge = tuple[str, str]  # the labels of a parent and its child
 
 
 class Link(NamedTuple):
@@ -21,7 +22,8 @@ class Link(NamedTuple):
 
     source: tuple[int, int]
     target: tuple[int, int]
-    relation: str = ""
+    relation: str = ""  # if given, the label of a node above the graft
+    kind: str = ""
 
 
 class Extension(NamedTuple):
@@ -73,14 +75,14 @@ def linked_trees(
             source, target = [
                 (s, shaped[s].node_of(start, end)) for s, start, end in (arc.source, arc.target)
             ]
-            node_links.append(Link(source, target, arc.relation))
+            node_links.append(Link(source, target, arc.relation, arc.kind))
     return [tree for tree, _ in shaped], node_links
 
 
 def extensions(trees: Sequence[Tree], links: Iterable[Link]) -> list[Extension]:
     """Both extensions for each link, without those that another contains. The links' order is irrelevant."""
     jumps = set()
-    for source, target, relation in links:
+    for source, target, relation, _ in links:
         for index, node in (source, target):
             if not (0 <= index < len(trees) and 0 <= node < len(trees[index])):
                 raise ValueError(f"a link ends at node {node} of tree {index}, which does not exist")
@@ -104,16 +106,18 @@ def graft(tree: Tree, node: int, branch: Tree) -> Tree:
 
 def maximal(trees: Sequence[Tree]) -> list[Tree]:
     """The trees that no larger one contains."""
-    # A tree can only lie inside those that have all its labels, as often. That leaves very few to try.
-    counts = [Counter(tree.labels) for tree in trees]
-    having: dict[tuple[str, int], int] = defaultdict(int)  # bit i: tree i has this label at least so often
+    # A tree can only lie inside those that have all its edges, as often. That leaves very few to try.
+    counts = [
+        Counter(zip(map(t.labels.__getitem__, t.parents[1:]), t.labels[1:], strict=True)) for t in trees
+    ]
+    having: dict[tuple[Edge, int], int] = defaultdict(int)  # bit i: tree i has this edge at least so often
     for index, count in enumerate(counts):
-        for label, times in count.items():
+        for edge, times in count.items():
             for at_least in range(1, times + 1):
-                having[label, at_least] |= 1 << index
+                having[edge, at_least] |= 1 << index
 
-    def is_inside_another(tree: Tree, count: Counter[str]) -> bool:
-        others = reduce(and_, map(having.__getitem__, count.items()))
+    def is_inside_another(tree: Tree, count: Counter[Edge]) -> bool:
+        others = reduce(and_, map(having.__getitem__, count.items()), (1 << len(trees)) - 1)
         while others:
             index = others.bit_length() - 1
             if len(trees[index]) > len(tree) and contains(trees[index], tree):

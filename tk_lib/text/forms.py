@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from ..tree import Tree
-from .paragraph import Sentence, Word
+from .paragraph import Sentence
 
 Form = Literal["relation", "word", "phrase"] | None
 Words = Literal["form", "lemma"] | None
@@ -41,10 +41,6 @@ def shape(sentence: Sentence, form: Form, words: Words) -> Shaped:
     return _dependency_tree(sentence, form == "word", words)
 
 
-def _spelling(word: Word, words: Words) -> str:
-    return (word.lemma if words == "lemma" and word.lemma != "_" else word.form).lower()
-
-
 def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Shaped:
     nodes: list[tuple[str, int]] = []  # labels and arities, in pre-order
     node_of_word = {}
@@ -60,9 +56,9 @@ def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Sh
         if not word_centred:
             label = word.relation
             place = sum(dependent < index for dependent in sentence.dependents[index])
-            children.insert(place, [(tag, 1), (_spelling(word, words), 0)] if words else [(tag, 0)])
+            children.insert(place, [(tag, 1), (word.spelling(words), 0)] if words else [(tag, 0)])
         elif words:
-            label = _spelling(word, words)
+            label = word.spelling(words)
             children += [[(word.relation, 0)], [(tag, 0)]]
         else:
             label = tag
@@ -82,7 +78,7 @@ def _phrase_tree(sentence: Sentence, words: Words) -> Shaped:
     leaves = [node for node, arity in enumerate(arities) if not arity]
     keep = [True] * len(phrases)
     for leaf, word in zip(leaves, sentence.words, strict=True):
-        labels[leaf] = _spelling(word, words) if words else "_"
+        labels[leaf] = word.spelling(words) if words else "_"
         if not words and leaf and arities[leaf - 1] == 1:  # the word's tag becomes the leaf
             keep[leaf], arities[leaf - 1] = False, 0
     kept = [node for node in range(len(phrases)) if keep[node]]

@@ -29,6 +29,10 @@ class Word(NamedTuple):
     def is_punctuation(self) -> bool:
         return self.upos == "PUNCT" or self.upos == "_" and not any(map(str.isalnum, self.form))
 
+    def spelling(self, words: str) -> str:
+        """The "form" or the "lemma", in lower case. The form stands in for a missing lemma."""
+        return (self.lemma if words == "lemma" and self.lemma != "_" else self.form).lower()
+
 
 @dataclass(frozen=True)
 class Sentence:
