@@ -1,7 +1,8 @@
 from .classifier import TreeClassifier as TreeClassifier
-from .explain import explain as explain
-from .explain import node_matrix as node_matrix
-from .explain import top_fragments as top_fragments
+from .explaining import arithmetic as arithmetic
+from .explaining import explain as explain
+from .explaining import node_matrix as node_matrix
+from .explaining import top_fragments as top_fragments
 from .kernels import BagOfLabelsKernel as BagOfLabelsKernel
 from .kernels import ElasticTreeKernel as ElasticTreeKernel
 from .kernels import ForestKernel as ForestKernel

@@ -1,0 +1,165 @@
+"""Arrange a graph for each of its two roles in a comparison.
+
+Row nodes are taken one at a time. Column nodes are taken many at a time, so they are sorted until
+the loops over them run through memory in order, without branches.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .graph import NONE, Codebook, Graph, indices, key_of, new_codebook
+from .jit import Floats, Indices, compiled
+
+
+class Rows(NamedTuple):
+    """Each item (a tree or a forest) as a bag of subtrees, and where each subtree's values are kept."""
+
+    first_entry: Indices  # per item; the last item comes first, as in the graph
+    node: Indices  # per entry
+    copies: Floats  # per entry
+    slot: Indices  # per node: its row in the table, which is handed on once nothing needs it
+    slot_count: int
+
+
+class Columns(NamedTuple):
+    """Nodes that can match the same row nodes form a group, in which they stand widest first.
+
+    The j-th children of a group form a strip. Entry k of every strip belongs to node k of the group.
+    """
+
+    productions: Codebook
+    group_with: Indices  # per key
+    first_node: Indices  # per group
+    first_strip: Indices  # per group
+    first_edge: Indices  # per strip
+    edge_child: Indices  # per edge: the position of the child
+    position: Indices  # per node of the graph
+    rise_from: Indices  # every edge again, as positions, each after all the edges below it
+    rise_to: Indices
+    first_use: Indices  # per position: the items that hold the node
+    use_item: Indices
+    use_position: Indices
+    use_copies: Floats
+    largest_group: int
+
+
+@compiled
+def sort_by(keys: Indices, key_count: int, things: Indices) -> tuple[Indices, Indices]:
+    """A stable counting sort of `things` by `keys[thing]`, and where each key starts in it."""
+    starts, result = indices(key_count + 2, 0), indices(len(things), 0)
+    for thing in things:
+        starts[keys[thing] + 2] += 1
+    for key in range(key_count):
+        starts[key + 2] += starts[key + 1]
+    for thing in things:
+        result[starts[keys[thing] + 1]] = thing
+        starts[keys[thing] + 1] += 1
+    return result, starts[:-1]
+
+
+@compiled
+def as_rows(graph: Graph, subtree_at: Indices, counted: Indices, item_sizes: Indices) -> Rows:
+    """`counted` is not 0 at each node of the original trees whose values add to the kernel."""
+    count = len(graph.label)
+    first_entry, nodes = indices(len(item_sizes) + 1, 0), indices(len(subtree_at), 0)
+    copies, entry_of = np.zeros(len(subtree_at)), indices(count, NONE)
+    # A node is last needed by a parent, or by a bag; a bag is read once its nodes are all computed.
+    needed_until, everything = indices(count, 0), indices(count, 0)
+    entries, at, computed = 0, len(subtree_at), 0
+    for item in range(len(item_sizes)):
+        for _ in range(item_sizes[len(item_sizes) - 1 - item]):
+            at -= 1
+            node = subtree_at[at]
+            computed = max(computed, node + 1)
+            if counted[at]:
+                if not first_entry[item] <= entry_of[node] < entries:
+                    entry_of[node], nodes[entries] = entries, node
+                    needed_until[node] = computed - 1
+                    entries += 1
+                copies[entry_of[node]] += 1
+        first_entry[item + 1] = entries
+    for node in range(count):
+        everything[node] = node
+        needed_until[node] = max(needed_until[node], node)
+        for child in graph.child[graph.first_child[node] : graph.first_child[node + 1]]:
+            needed_until[child] = max(needed_until[child], node)
+
+    by_end, first_ending = sort_by(needed_until, count, everything)
+    slot, free = indices(count, 0), indices(count, 0)
+    slot_count = free_count = 0
+    for node in range(count):
+        if free_count:
+            free_count -= 1
+            slot[node] = free[free_count]
+        else:
+            slot[node] = slot_count
+            slot_count += 1
+        for ended in by_end[first_ending[node] : first_ending[node + 1]]:
+            free[free_count] = slot[ended]
+            free_count += 1
+    return Rows(first_entry, nodes[:entries], copies[:entries], slot, slot_count)
+
+
+@compiled
+def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -> Columns:
+    count = len(graph.label)
+    productions = new_codebook(len(graph.child)) if by_production else new_codebook(0)[:0]
+    group_with = indices(2 * max(len(productions), len(family)), NONE)
+    group, narrowness, order = indices(count, 0), indices(count, 0), indices(count, 0)
+    groups = 0
+    for node in range(count):
+        key = key_of(graph, node, family, productions, True)
+        if group_with[key] == NONE:
+            group_with[key] = groups
+            groups += 1
+        group[node], order[node] = group_with[key], node
+        narrowness[node] = len(graph.child) + graph.first_child[node] - graph.first_child[node + 1]
+    order, _ = sort_by(narrowness, len(graph.child) + 1, order)
+    order, first_node = sort_by(group, groups, order)
+    position = indices(count, 0)
+    for place in range(count):
+        position[order[place]] = place
+
+    first_strip, first_edge = indices(groups + 1, 0), indices(len(graph.child) + 1, 0)
+    edge_child = indices(len(graph.child), 0)
+    strips = edges = largest_group = 0
+    for g in range(groups):
+        members = order[first_node[g] : first_node[g + 1]]
+        largest_group = max(largest_group, len(members))
+        for j in range(np.int64(graph.first_child[members[0] + 1] - graph.first_child[members[0]])):
+            for node in members:
+                if graph.first_child[node] + j >= graph.first_child[node + 1]:
+                    break
+                edge_child[edges] = position[graph.child[graph.first_child[node] + j]]
+                edges += 1
+            strips += 1
+            first_edge[strips] = edges
+        first_strip[g + 1] = strips
+
+    # Edges of one turn do not wait for each other, so the processor can overlap them.
+    turn, done_at, upper, rising = indices(edges, 0), indices(count, 0), indices(edges, 0), indices(edges, 0)
+    for node in range(count):
+        for edge in range(graph.first_child[node], graph.first_child[node + 1]):
+            turn[edge] = max(done_at[node], done_at[graph.child[edge]])
+            done_at[node], upper[edge], rising[edge] = turn[edge] + 1, position[node], edge
+    rising, _ = sort_by(turn, edges, rising)
+    rise_from, rise_to = indices(edges, 0), indices(edges, 0)
+    for k, edge in enumerate(rising):
+        rise_from[k], rise_to[k] = position[graph.child[edge]], upper[edge]
+
+    uses, items = len(rows.node), len(rows.first_entry) - 1
+    entries, entry_item, entry_position = indices(uses, 0), indices(uses, 0), indices(uses, 0)
+    for item in range(items):
+        for entry in range(rows.first_entry[item], rows.first_entry[item + 1]):
+            entries[entry], entry_item[entry] = entry, items - 1 - item
+            entry_position[entry] = position[rows.node[entry]]
+    entries, first_use = sort_by(entry_position, count, entries)
+    use_item, use_position, use_copies = indices(uses, 0), indices(uses, 0), np.zeros(uses)
+    for use, entry in enumerate(entries):
+        use_item[use], use_position[use] = entry_item[entry], entry_position[entry]
+        use_copies[use] = rows.copies[entry]
+    return Columns(
+        productions, group_with, first_node, first_strip, first_edge, edge_child, position, rise_from, rise_to,
+        first_use, use_item, use_position, use_copies, largest_group,
+    )  # fmt: skip

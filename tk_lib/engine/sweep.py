@@ -1,0 +1,111 @@
+"""Compare every item of one block with every item of another, in one pass over the row nodes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .graph import NONE, Graph, indices, key_of
+from .jit import Floats, Indices, compiled, inner_loop
+from .layout import Columns, Rows
+from .rules import ELASTIC, SEQUENCE, Rule, Table, product_rule, sequence_rule, sum_over_subtrees
+from .wide import Numbers, add, add_into, mul
+
+
+@compiled
+def sweep(
+    rule: Rule,
+    graph: Graph,
+    rows: Rows,
+    column_graph: Graph,
+    columns: Columns,
+    family: Indices,
+    similarity: Floats,
+    storage: Numbers,
+    out: Numbers,
+    record: Numbers,
+    stop: NDArray[np.bool_],
+) -> None:
+    """Add the kernel values to `out`, whose type decides between float and wide arithmetic.
+
+    `family` translates row labels to column families. The first labels of both sides have a `similarity`.
+    Unless `record` is empty, it receives C and the table's value for every pair of nodes.
+    """
+    count, column_count = len(graph.label), len(column_graph.label)
+    table = Table(storage, rows.slot, indices(count, 0), indices(count, 0))
+    work = np.zeros((3, column_count + len(columns.edge_child)), out.dtype)
+    column_label = indices(column_count, 0)
+    for b in range(column_count):
+        column_label[columns.position[b]] = column_graph.label[b]
+    # Per column node, its C summed over the row item's nodes, and the ranges of columns that this touched.
+    totals, touched, touched_width = (
+        np.zeros(column_count, out.dtype),
+        indices(count, 0),
+        indices(column_count, 0),
+    )
+    computed = 0
+    for item in range(len(out)):
+        ranges = 0
+        for entry in range(rows.first_entry[item], rows.first_entry[item + 1]):
+            node = rows.node[entry]
+            while computed <= node:
+                if stop[0]:
+                    return
+                _fill_row(
+                    rule, graph, computed, columns, column_label, family, similarity, table, work, record
+                )
+                computed += 1
+            start, width = table.start[node], table.width[node]
+            if width and not touched_width[start]:
+                touched[ranges], touched_width[start] = start, width
+                ranges += 1
+            add_into(totals[start:], rows.copies[entry], storage[rows.slot[node]][:width])
+        result = out[len(out) - 1 - item]
+        for start in touched[:ranges]:
+            end = start + touched_width[start]
+            for use in range(columns.first_use[start], columns.first_use[end]):
+                share = mul(columns.use_copies[use], totals[columns.use_position[use]])
+                result[columns.use_item[use]] = add(result[columns.use_item[use]], share)
+            totals[start:end] = 0
+            touched_width[start] = 0
+
+
+@inner_loop
+def _fill_row(
+    rule: Rule,
+    graph: Graph,
+    node: int,
+    columns: Columns,
+    column_label: Indices,
+    family: Indices,
+    similarity: Floats,
+    table: Table,
+    work: Numbers,
+    record: Numbers,
+) -> None:
+    row = table.values[table.slot[node]]
+    children = graph.child[graph.first_child[node] : graph.first_child[node + 1]]
+    key = key_of(graph, node, family, columns.productions, False)
+    group = NONE if key == NONE else columns.group_with[key]
+    start = end = 0
+    if rule.kind == ELASTIC:
+        row[:] = 0
+    if group != NONE:
+        start, end = columns.first_node[group], columns.first_node[group + 1]
+        values = row[start:end] if rule.kind == ELASTIC else row[: end - start]
+        strips = columns.first_edge[columns.first_strip[group] : columns.first_strip[group + 1] + 1]
+        if rule.kind < SEQUENCE:
+            product_rule(rule, children, strips, columns, table, values, work)
+        else:
+            sequence_rule(rule, children, strips, columns, table, values, work)
+        if graph.label[node] < len(similarity):
+            similar, labels = similarity[graph.label[node]], column_label[start:end]
+            for b in range(len(values)):
+                values[b] = mul(similar[labels[b]], values[b])
+        if len(record):
+            add_into(record[0, node][start:], 1.0, values)
+    if rule.kind == ELASTIC:
+        start, end = 0, len(column_label)
+        sum_over_subtrees(children, group != NONE, columns, table, row[:end])
+    table.start[node], table.width[node] = start, end - start
+    row[end - start] = 0
+    if len(record):
+        add_into(record[1, node][start:], 1.0, row[: end - start])

@@ -1,0 +1,161 @@
+"""Freund and Schapire's voted kernel perceptron."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .engine import wide
+from .engine.jit import Floats
+from .engine.perceptron import Integers, find_mistakes, poll
+from .engine.wide import Numbers
+from .kernels import Kernel, OrderedTreeKernel
+from .kernels.combined import checked_kernel
+from .kernels.corpus import Corpus
+
+STEPS_AT_ONCE = 2_000  # Ctrl-C gets its chance between calls of compiled code
+
+
+class History(NamedTuple):
+    """One two-class training. Perceptron k is the signed sum of the first k + 1 mistakes."""
+
+    mistakes: Integers
+    signs: Floats
+    survival: Floats  # each perceptron's share of the training steps
+
+
+class VotedPerceptron(ClassifierMixin, BaseEstimator):
+    """Every perceptron met in training votes, weighted by how long it went without a mistake.
+
+    `kernel` is a kernel (by default the ordered one) or "precomputed". More than two classes are
+    learnt one against the rest. With `vote=False` the perceptrons are averaged instead, which makes
+    the decision linear: `kernel(x, support) @ dual_coef_.T`.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | str | None = None,
+        epochs: int = 10,
+        vote: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.kernel, self.epochs, self.vote, self.random_state = kernel, epochs, vote, random_state
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        gram, corpus = self._gram(X)
+        self.classes_, signs = self._targets(gram, y)
+        histories = self._train(gram, signs, np.arange(len(gram)))
+        self.support_ = np.unique(np.concatenate([history.mistakes for history in histories]))
+        self.histories_ = [h._replace(mistakes=self.support_.searchsorted(h.mistakes)) for h in histories]
+        self.dual_coef_ = np.array(
+            [
+                np.bincount(h.mistakes, h.signs * h.survival[::-1].cumsum()[::-1], len(self.support_))
+                for h in self.histories_
+            ]
+        )
+        self.corpus_ = corpus and Corpus(corpus.kernel, [corpus.items[k] for k in self.support_])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """The share of votes from -1 to 1, or the averaged score; one column a class beyond two."""
+        scores = wide.to_float(self._scores(self._against_support(X), self.histories_))
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        chosen = _winners(self._scores(self._against_support(X), self.histories_))
+        return np.asarray(self.classes_[chosen])
+
+    def leave_one_out(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> NDArray[Any]:
+        """Predict each example after training on the others, all from one Gram matrix.
+
+        With `groups`, an example's whole group is left out. This estimator itself is not fitted.
+        """
+        gram, _ = clone(self)._gram(X)
+        classes, signs = self._targets(gram, y)
+        return np.asarray(classes[_winners(self._held_out_scores(gram, signs, groups))])
+
+    def _held_out_scores(self, gram: Numbers, signs: Floats, groups: ArrayLike | None) -> Numbers:
+        check_consistent_length(gram, groups)
+        group = np.arange(len(gram)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        if not group.any():
+            raise ValueError("leaving one group out needs at least two groups")
+        scores = np.empty((len(gram), len(signs)), float if self.vote else gram.dtype)
+        for held in (group == g for g in range(group.max() + 1)):
+            scores[held] = self._scores(gram[held], self._train(gram, signs, np.flatnonzero(~held)))
+        return scores
+
+    def _gram(self, X: Any) -> tuple[Numbers, Corpus | None]:
+        if self.kernel == "precomputed":
+            gram = validate_data(self, X, dtype=np.float64, order="C")
+            if gram.shape[0] != gram.shape[1]:
+                raise ValueError(f"a precomputed Gram matrix must be square, not of shape {gram.shape}")
+            return _with_room(gram), None
+        kernel = clone(checked_kernel(OrderedTreeKernel() if self.kernel is None else self.kernel))
+        corpus = Corpus(kernel, kernel._items(X))
+        return corpus.numbers(corpus), corpus
+
+    def _against_support(self, X: Iterable[Any]) -> Numbers:
+        check_is_fitted(self)
+        if self.corpus_ is None:
+            return _with_room(
+                validate_data(self, X, dtype=np.float64, reset=False).take(self.support_, axis=1)
+            )
+        kernel = self.corpus_.kernel
+        return Corpus(kernel, kernel._items(X)).numbers(self.corpus_)
+
+    def _targets(self, gram: Numbers, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(gram, labels)
+        check_classification_targets(labels)
+        classes = np.unique(labels)
+        if len(classes) < 2:
+            raise ValueError(f"learning needs two classes, but the labels hold one class: {classes[0]}")
+        return classes, np.where(classes[1 if len(classes) == 2 else 0 :, None] == labels, 1.0, -1.0)
+
+    def _train(self, gram: Numbers, signs: Floats, examples: Integers) -> list[History]:
+        if not isinstance(self.epochs, Integral) or self.epochs < 1:
+            raise ValueError(f"epochs must be a whole number from 1, not {self.epochs!r}")
+        random = check_random_state(self.random_state)
+        order = np.concatenate([random.permutation(examples) for _ in range(self.epochs)])
+        parts = np.split(order, range(STEPS_AT_ONCE, len(order), STEPS_AT_ONCE))
+        histories = []
+        for sign in signs:
+            scores = np.zeros(len(gram), gram.dtype)
+            steps = np.flatnonzero(
+                np.concatenate([find_mistakes(gram, sign, part, scores) for part in parts])
+            )
+            histories.append(
+                History(order[steps], sign[order[steps]], np.diff(steps, append=len(order)) / len(order))
+            )
+        return histories
+
+    def _scores(self, gram: Numbers, histories: list[History]) -> Numbers:
+        votes, totals = (np.zeros((len(histories), len(gram)), dtype) for dtype in (float, gram.dtype))
+        for k, history in enumerate(histories):
+            for start in range(0, len(gram), STEPS_AT_ONCE):
+                rows = slice(start, start + STEPS_AT_ONCE)
+                poll(gram[rows], *history, votes[k, rows], totals[k, rows])
+        return (votes if self.vote else totals).T
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.two_d_array = self.kernel == "precomputed"
+        tags.input_tags.one_d_array = not tags.input_tags.pairwise
+        return tags
+
+
+def _with_room(gram: Floats) -> Numbers:
+    """Sums of floats near the largest would overflow."""
+    return gram if wide.fits(gram) else wide.widen(gram)
+
+
+def _winners(scores: Numbers) -> Integers:
+    if scores.shape[1] == 1:
+        return (scores[:, 0].real > 0).astype(np.int64)
+    return wide.argmax(scores)
