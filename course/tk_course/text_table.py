@@ -1,0 +1,198 @@
+"""Galitsky and Lebedeva's Table 1, on any labelled paragraphs.
+
+    study = TextStudy(paragraphs, labels, groups, positive="design")
+    results = study.keyword_rows() | study.tree_rows([PLAIN])    # the first three rows
+    results = study.keyword_rows() | study.tree_rows() | study.control_rows()    # all nine
+    study.table(results, "What the data is."), study.plot(results)
+
+`study.f(result)` and `study.interval(result, minus=other)` give single figures, and
+`study.svm({"name": gram, ...})` makes a row of your own from Gram matrices.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn import config_context
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC
+
+import tk_lib
+from tk_lib.text import Paragraph, extended_trees, random_arcs
+
+from .study import Floats, Indices, Result, Study
+from .style import COLOURS, GREY, plot
+from .tables import Table
+
+NEIGHBOUR, BAYES = "tf-idf nearest neighbour", "naive Bayes"
+PLAIN, ANAPHORA, RST, BOTH = "plain trees", "extended: anaphora", "extended: RST", "extended: both"
+TFIDF, RANDOM, COMBINED = "control: tf-idf SVM", "control: random arcs", "control: tf-idf + plain trees"
+LINKS = {PLAIN: (), ANAPHORA: ("coref",), RST: ("rst",), BOTH: ("coref", "rst"), RANDOM: ("coref", "rst")}
+PAPER = {  # precision, recall, F and its deviation
+    NEIGHBOUR: ("55.8", "61.4", "58.47", "2.1"),
+    BAYES: ("57.4", "59.2", "58.29", "3.2"),
+    PLAIN: ("73.4", "77.6", "75.44", "2.8"),
+    ANAPHORA: ("77.0", "79.3", "78.13", "3.1"),
+    RST: ("78.3", "81.5", "79.87", "2.6"),
+    BOTH: ("82.1", "85.2", "83.62", "2.7"),
+}
+TERMS = ("words", "lemmas", "words and pairs")
+COSTS = (1, 10)
+
+Gram = Floats | Callable[[Indices], Floats]  # over all items; a function is given the training items
+
+
+class TextStudy(Study):
+    """Paragraphs in folds that keep each group whole; by default a group is a paragraph's `document`.
+
+    `kernels` names the tree kernels that the inner folds choose from. `options` go to `extended_trees`.
+    """
+
+    def __init__(
+        self,
+        paragraphs: Sequence[Paragraph],
+        labels: Sequence[str],
+        groups: Sequence[Hashable] | None = None,
+        positive: str | None = None,
+        kernels: Mapping[str, tk_lib.Kernel] | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(labels, [p.document for p in paragraphs] if groups is None else groups, positive)
+        self.paragraphs, self.options = paragraphs, options
+        self.kernels = kernels or {"partial": tk_lib.PartialTreeKernel()}
+        self.grams: dict[str, dict[str, Floats]] = {}  # by row, then by kernel
+        self._counts = {terms: _count(paragraphs, terms) for terms in TERMS}
+        self._tfidf = lru_cache(len(TERMS))(self._tfidf_gram)
+
+    def keyword_rows(self) -> dict[str, Result]:
+        """The paper's two baselines."""
+        neighbours = {f"{t}, k={k}": partial(self._neighbours, t, k) for t in TERMS for k in (1, 5, 15)}
+        bayes = {f"{t}, alpha={alpha}": partial(self._bayes, t, alpha) for t in TERMS for alpha in (1, 0.1)}
+        return {NEIGHBOUR: self.tune(neighbours), BAYES: self.tune(bayes)}
+
+    def tree_rows(self, rows: Sequence[str] = (PLAIN, ANAPHORA, RST, BOTH)) -> dict[str, Result]:
+        """SVMs on the forests of sentence trees, without and with their extensions."""
+        return {row: self.svm(self.tree_grams(row)) for row in rows}
+
+    def control_rows(self) -> dict[str, Result]:
+        """Is it the SVM that helps? Would any arcs do? Do trees add to keywords?"""
+        return {
+            TFIDF: self.svm(self.tfidf_grams()),
+            RANDOM: self.svm(self.tree_grams(RANDOM)),
+            COMBINED: self.svm(self.with_tfidf(self.tree_grams(PLAIN))),
+        }
+
+    def tree_grams(self, row: str) -> dict[str, Floats]:
+        """Each kernel's Gram matrix for one row of the table. It needs no labels, so all folds share it."""
+        if row not in self.grams:
+            paragraphs = map(random_arcs, self.paragraphs) if row == RANDOM else self.paragraphs
+            forests = [extended_trees(paragraph, LINKS[row], **self.options) for paragraph in paragraphs]
+            self.grams[row] = {name: kernel.gram(forests) for name, kernel in self.kernels.items()}
+        return self.grams[row]
+
+    def tfidf_grams(self) -> dict[str, Gram]:
+        """Cosines of tf-idf vectors, with the vocabulary and its weights from the training items alone."""
+        return {terms: partial(self._tfidf_for, terms) for terms in TERMS}
+
+    def with_tfidf(self, grams: Mapping[str, Floats]) -> dict[str, Gram]:
+        """Each of these matrices plus each tf-idf one: a sum of kernels is a kernel."""
+
+        def added(gram: Floats, terms: str, train: Indices) -> Floats:
+            return gram + self._tfidf_for(terms, train)
+
+        return {f"{name} + {t}": partial(added, gram, t) for name, gram in grams.items() for t in TERMS}
+
+    def svm(self, grams: Mapping[str, Gram], costs: Sequence[float] = COSTS) -> Result:
+        """An SVM whose Gram matrix and C are chosen in the inner folds."""
+        return self.tune(
+            {f"{name}, C={c}": partial(self._svm, grams[name], c) for name in grams for c in costs}
+        )
+
+    def _svm(self, source: Gram, cost: float, train: Indices, test: Indices) -> Indices:
+        gram = source(train) if callable(source) else source
+        known, new = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
+        margins = []
+        # Each class against the rest; of two classes, one will do.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            for label in range(len(self.classes) == 2, len(self.classes)):
+                svm = SVC(kernel="precomputed", C=cost, class_weight="balanced")
+                margins.append(svm.fit(known, self.y[train] == label).decision_function(new))
+        return _best(np.transpose([-margins[0], *margins] if len(margins) == 1 else margins))
+
+    def _neighbours(self, terms: str, k: int, train: Indices, test: Indices) -> Indices:
+        cosines = self._tfidf_for(terms, train)[np.ix_(test, train)]
+        nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :k]
+        votes = np.zeros((len(test), len(self.classes)))
+        rows = np.arange(len(test))[:, None]
+        np.add.at(votes, (rows, self.y[train][nearest]), cosines[rows, nearest])
+        return _best(votes)
+
+    def _bayes(self, terms: str, alpha: float, train: Indices, test: Indices) -> Indices:
+        counts = self._seen(terms, train)
+        bayes = MultinomialNB(alpha=alpha, fit_prior=False).fit(counts[train], self.y[train])
+        return np.asarray(bayes.classes_[_best(bayes.predict_joint_log_proba(counts[test]))])
+
+    def _seen(self, terms: str, train: Indices) -> Any:
+        return self._counts[terms][:, np.unique(self._counts[terms][train].indices)]
+
+    def _tfidf_for(self, terms: str, train: Indices) -> Floats:
+        return self._tfidf(terms, tuple(train))
+
+    def _tfidf_gram(self, terms: str, items: tuple[int, ...]) -> Floats:
+        train = np.array(items)
+        counts = self._seen(terms, train)
+        vectors = TfidfTransformer(sublinear_tf=True).fit(counts[train]).transform(counts)
+        return np.asarray((vectors @ vectors.T).toarray().round(10))
+
+    def table(self, results: Mapping[str, Result], caption: str = "", paper: bool = True) -> Table:
+        """Means over the folds, F with its deviation and a bootstrap interval, beside the paper's."""
+        rows: dict[str, dict[Any, Any]] = {}
+        for name, result in results.items():
+            precision, recall, f = self.by_fold(result)
+            interval = "{:.0f} to {:.0f}".format(*self.interval(result))
+            ours = {"precision": precision.mean(), "recall": recall.mean(), "F": f, "95% interval": interval}
+            rows[name] = {("ours", column): value for column, value in ours.items()}
+            if paper and name in PAPER:
+                theirs = [*PAPER[name][:2], " ± ".join(PAPER[name][2:])]
+                rows[name] |= {
+                    ("paper", c): v for c, v in zip(["precision", "recall", "F"], theirs, strict=True)
+                }
+        return Table(rows, caption)
+
+    @plot("Each method's F in each fold, and its mean")
+    def plot(self, results: Mapping[str, Result], paper: bool = True) -> Figure:
+        figure = Figure(figsize=(7, 1.2 + 0.3 * len(results)))
+        axes = figure.subplots()
+        scores, rows = np.array([self.by_fold(r)[2] for r in results.values()]), np.arange(len(results))
+        axes.plot(scores.ravel(), rows.repeat(self.n_folds), ".", color=COLOURS[5], label="one fold")
+        axes.plot(scores.mean(axis=1), rows, "o", color=COLOURS[0], label="mean")
+        if paper:
+            theirs = [float(PAPER[name][2]) if name in PAPER else np.nan for name in results]
+            axes.plot(theirs, rows, "x", color=GREY, label="the paper, on its own data")
+        axes.set(yticks=rows, yticklabels=list(results), xlabel="F, %", ylim=(len(results) - 0.5, -0.5))
+        axes.grid(axis="y", alpha=0.25)
+        figure.legend(loc="outside upper right", ncols=3)
+        return figure
+
+
+def _count(paragraphs: Sequence[Paragraph], terms: str) -> Any:
+    """A sparse matrix of how often each paragraph has each term. Stop words and punctuation carry style."""
+    bags: list[Counter[str]] = [Counter() for _ in paragraphs]
+    for bag, paragraph in zip(bags, paragraphs, strict=True):
+        for sentence in paragraph.sentences:
+            words = [word.spelling("lemma" if terms == "lemmas" else "form") for word in sentence.words]
+            bag.update([*words, *map(" ".join, pairwise(words))] if terms == "words and pairs" else words)
+    return DictVectorizer().fit_transform(bags)
+
+
+def _best(scores: Floats) -> Indices:
+    """Each row's best column. Rounding makes a tie fall the same way on every machine."""
+    return np.asarray(scores.round(8).argmax(axis=1))
