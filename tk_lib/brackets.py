@@ -92,8 +92,12 @@ def scan(text: str, start: int, stop: int | None = None) -> tuple[Preorder, int]
     return (tuple(map(intern, labels)), tuple(arities)), match.end()
 
 
+def code(character: re.Match[str]) -> str:
+    return f"\\u{{{ord(character[0]):x}}}"
+
+
 def escape(label: str) -> str:
-    return NEEDS_ESCAPE.sub(lambda match: f"\\u{{{ord(match[0]):x}}}", label) or "\\u{}"
+    return NEEDS_ESCAPE.sub(code, label) or "\\u{}"
 
 
 def unescape(label: str) -> str:

@@ -1,0 +1,30 @@
+"""The course's data: generated, shipped, and downloaded on first use."""
+
+from .corpora import Document, bookshop, design_meta, gum, inex2005, questions
+from .downloads import DataError, data_folder, fetch_all, missing
+from .manuals import apache, balanced_draw, gimp, libreoffice, page_names
+from .planted import CLASS_PATTERNS, LABELS, MARK_PATTERNS, noisy_labels, planted_marks, planted_trees
+
+__all__ = [
+    "CLASS_PATTERNS",
+    "LABELS",
+    "MARK_PATTERNS",
+    "DataError",
+    "Document",
+    "apache",
+    "balanced_draw",
+    "bookshop",
+    "data_folder",
+    "design_meta",
+    "fetch_all",
+    "gimp",
+    "gum",
+    "inex2005",
+    "libreoffice",
+    "missing",
+    "noisy_labels",
+    "page_names",
+    "planted_marks",
+    "planted_trees",
+    "questions",
+]

@@ -1,0 +1,169 @@
+"""Files of bracket trees: a treebank, or rows in which a label or other cells stand beside the tree."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .. import brackets
+from ..tree import Tree
+from .example import Example
+
+# Blank rows, comments and the Penn Treebank's banner. `#tag<TAB>(...)` is a row with the label #tag.
+FILLER = re.compile(r"(?:[\s,;]*\n|[ \t]*(?:#(?:[ (].*|[^(\n]*)|\*x\*.*)\n)*+")
+QUOTED = r'"(?:[^"]++|"")*+"'
+QUOTED_TREES = re.compile(QUOTED)
+NEXT_TREE = re.compile(r"[ \t]*(?=\()")
+NEXT_ROW = re.compile(r"\n(?=[^\s()])")
+LABEL_COLUMNS = ("label", "class", "category", "target", "y")
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    trees: list[Tree]
+    cells: list[str]  # all but the trees' own
+    place: int = 0  # of the trees among the cells
+
+
+def read_lines(text: str, column: str | int | None = None) -> list[Example]:
+    text += "\n"
+    start = _skip_filler(text, 0)
+    delimiter = _delimiter(text, start)
+    rows = _rows(text, start, delimiter)
+    if (first := next(rows, None)) is None:
+        return []
+    header = None if first.trees else first
+    table = [first] if first.trees else []
+    for row in rows:
+        if not row.trees:
+            raise _no_tree(header if header and not table else row)
+        table.append(row)
+        if len(row.cells) != len(table[0].cells):
+            raise ValueError(
+                f"line {row.line} has {len(row.cells)} cells beside its tree ({_show(row)}), "
+                f"but line {table[0].line} has {len(table[0].cells)}: is a label or a bracket missing?"
+            )
+    names = _column_names(header, table)
+    if not names:  # a treebank: trees that share a line have nothing else in common
+        return [Example([tree], None, row.line) for row in table for tree in row.trees]
+    chosen = _label_column(names, column)
+    examples = []
+    for row in table:
+        texts = dict(zip(names, row.cells, strict=True))
+        label = texts.pop(chosen, "")
+        examples.append(
+            Example(row.trees, brackets.unescape(label) if label else None, row.line, texts=texts)
+        )
+    return examples
+
+
+def _skip_filler(text: str, offset: int) -> int:
+    return match.end() if (match := FILLER.match(text, offset)) else offset
+
+
+def _delimiter(text: str, start: int) -> str:
+    """What parts the cells: whatever touches the first tree, or ends the first line's tree. Or else a tab."""
+    if (bracket := text.find("(", start)) < 0:
+        return "\t"
+    line = text[text.rfind("\n", 0, bracket) + 1 : text.find("\n", bracket)].strip()
+    if line.startswith(("(", '"(')):
+        touching = re.match(r'"? *([\t,;|])', line[line.rfind(")") + 1 :])
+    else:
+        touching = re.search(r'(\t) *"?\(', line) or re.search(r'([,;|]) *"?\(', line)
+    return touching[1] if touching else "\t"
+
+
+def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
+    d = re.escape(delimiter)
+    in_cells = re.compile(rf'((?:(?> *{QUOTED}|[^{d}\n]*) *{d})*?)[ \t]*(?="?\()')
+    after_space = re.compile(r'([^(\n]*?)[ \t]+(?="?\()')
+
+    def split(part: str) -> list[str]:
+        if '"' not in part:
+            return [cell.strip() for cell in part.split(delimiter)]
+        try:
+            return [
+                cell.strip() for cell in next(csv.reader([part], delimiter=delimiter, skipinitialspace=True))
+            ]
+        except csv.Error:
+            raise ValueError(f"line {line}: a cell is too long, or its quote is never closed") from None
+
+    line, counted = 1, 0
+    while offset < len(text):
+        line, counted = line + text.count("\n", counted, offset), offset
+        before = in_cells.match(text, offset) or after_space.match(text, offset)
+        cells = split(before[1].removesuffix(delimiter)) if before and before[1].strip() else []
+        trees, offset = _trees(text, before.end(), bool(cells), line) if before else ([], offset)
+        place, end = len(cells), text.index("\n", offset)
+        if rest := text[offset:end].rstrip(" \t" + delimiter):
+            if trees and (rest[0] not in " \t" + delimiter or delimiter not in rest and ")" in rest):
+                cause = "there is more text after the end of the tree: is a '(' missing?"
+                raise brackets.BracketError(cause, brackets.skip_space(text, offset), text)
+            cells += split(rest.lstrip(" ").removeprefix(delimiter) if trees else rest)
+        yield Row(line, trees, cells, place)
+        offset = _skip_filler(text, end + 1)
+
+
+def _trees(text: str, start: int, in_row: bool, line: int) -> tuple[list[Tree], int]:
+    """The run of trees that begins at `start`, and where it ends."""
+    if text[start] == '"':
+        if not (cell := QUOTED_TREES.match(text, start)):
+            raise brackets.BracketError("this quote is never closed", start, text)
+        inner = cell[0][1:-1].replace('""', '"')
+        try:
+            trees, end = scan_trees(inner, 0, len(inner))
+            if inner[end:].strip():
+                raise brackets.BracketError("there is more text after the end of the tree")
+        except brackets.BracketError as error:
+            raise ValueError(f"line {line}: {error.cause}") from None
+        return trees, cell.end()
+    # A row's tree may go on over indented lines, but never swallows the next row.
+    next_row = NEXT_ROW.search(text, start) if in_row else None
+    return scan_trees(text, start, next_row.start() if next_row else len(text))
+
+
+def scan_trees(text: str, start: int, stop: int) -> tuple[list[Tree], int]:
+    """The trees that follow one another from `start` with no line break between, and the last one's end."""
+    trees = []
+    while following := NEXT_TREE.match(text, start, stop):
+        preorder, end = brackets.scan(text, following.end(), stop)
+        trees.append(Tree._unchecked(*preorder))
+        start = text.rindex(")", start, end) + 1
+    return trees, start
+
+
+def _column_names(header: Row | None, table: list[Row]) -> list[str]:
+    if header is None:
+        return [str(place + (place >= table[0].place)) for place in range(len(table[0].cells))]
+    names = header.cells if len(header.cells) > 1 else header.cells[0].split()
+    # A first row that lost its tree must not pass for the header.
+    if not table or len(names) != len(table[0].cells) + 1 or re.search("[()]", "".join(names)):
+        raise _no_tree(header)
+    tree_column = names.pop(table[0].place)
+    is_data = any(name == cell for row in table for name, cell in zip(names, row.cells, strict=True))
+    if is_data or not names and tree_column.lower() not in ("tree", "trees", "parse"):
+        raise _no_tree(header)
+    return names
+
+
+def _label_column(names: list[str], column: str | int | None) -> str:
+    """The name of the column of labels, or an impossible name when several could be it."""
+    if column is not None:
+        if str(column) not in names:
+            raise ValueError(f"there is no column {column!r}; beside the trees there are {', '.join(names)}")
+        return str(column)
+    likely = names if len(names) == 1 else [name for name in names if name.lower() in LABEL_COLUMNS]
+    return likely[0] if len(likely) == 1 else "\n"
+
+
+def _show(row: Row) -> str:
+    return repr(" ".join(row.cells)[:50])
+
+
+def _no_tree(row: Row) -> ValueError:
+    return ValueError(
+        f"line {row.line}: no tree starts in {_show(row)}. A line should be like `label<TAB>(NP (N owl))`, "
+        "or a comment after '# '. For classes kept apart from their trees, "
+        "use read_labeled(file_of_trees, labels=file_of_classes)"
+    )
