@@ -1,0 +1,6 @@
+"""Notebook widgets for tk_lib: a live tree editor, and one for marking nodes."""
+
+from .editor import TreeEditor
+from .presets import PRESETS
+
+__all__ = ["PRESETS", "TreeEditor"]

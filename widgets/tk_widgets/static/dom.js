@@ -1,0 +1,62 @@
+// Small helpers. base.py joins a widget's scripts into one module, so they share one scope.
+
+// Strings become text nodes, never markup: this is what keeps users' labels harmless.
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== undefined && value !== false) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const div = (name, ...children) => html("div", { class: name }, ...children);
+const span = (name, ...children) => html("span", { class: name }, ...children);
+const button = (title, onclick, ...children) =>
+  html("button", { type: "button", title, "aria-label": title, onclick }, ...children);
+const icon = (path) => svg("svg", { class: "tk-icon", viewBox: "0 0 16 16" }, svg("path", { d: path }));
+const field = (name, ...inputs) => html("label", { class: "tk-field" }, span("tk-muted", name), ...inputs);
+
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const uniqueId = () => Math.random().toString(36).slice(2);
+
+// "Ctrl+Shift+z", with Cmd counted as Ctrl. Shift is left out where it only picks a symbol, as in "+".
+function keyName(event) {
+  const key = event.key?.length === 1 ? event.key.toLowerCase() : (event.key ?? "");
+  const shift = event.shiftKey && (key.length > 1 || /[a-z]/.test(key));
+  return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${shift ? "Shift+" : ""}${key}`;
+}
+
+// Runs the action that `actions` has for a key press, if any.
+function dispatchKey(event, actions) {
+  const action = !event.isComposing && actions[keyName(event)];
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}
+
+// The wrapper that keeps JupyterLab from taking our keys as its own: `dd` would delete the cell.
+function mount(host, name) {
+  const root = html("div", { class: `tk ${name}`, tabindex: 0, "data-lm-suppress-shortcuts": "true" });
+  root.addEventListener("click", () => {
+    if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
+  });
+  root.addEventListener("keydown", (event) => {
+    const handOver = () => host.dispatchEvent(new KeyboardEvent("keydown", event));
+    dispatchKey(event, { "Ctrl+s": handOver, "Shift+Enter": handOver });
+  });
+  host.append(root);
+  return root;
+}
+
+// Redraws `element`, and keeps the keyboard in the widget if the focused control goes with it.
+function redraw(element, ...children) {
+  if (element.contains(document.activeElement)) element.closest(".tk").focus({ preventScroll: true });
+  element.replaceChildren();
+  fill(element, {}, children);
+}

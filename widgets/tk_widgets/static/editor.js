@@ -1,0 +1,169 @@
+// The tree editor: puts the parts together and keeps them in step with Python.
+const DETAILS_DELAY = 120; // ms of quiet before the heavier panels are asked for
+
+class Editor {
+  constructor(model, host) {
+    Object.assign(this, { model, root: mount(host, "tk-editor"), held: null, explained: null });
+    this.link = new Link(model, () => this.settle());
+    this.link.onError = (message) => this.say(message);
+    this.detailLink = new Link(model);
+    const { kinds, presets } = model.get("_menu");
+    this.controls = new Controls(this, kinds);
+    this.toolbar = new Toolbar(this);
+    this.panes = ["a", "b"].map((side) => new Pane(side, this));
+    this.why = new Why(this);
+    this.readout = div("tk-readout");
+    this.idea = div("tk-idea");
+    this.message = html("div", { class: "tk-message", role: "alert" });
+    this.presets = html(
+      "select",
+      { "aria-label": "Preset", onchange: () => this.loadPreset(this.presets.value) },
+      html("option", { value: "", disabled: "" }, "Choose an idea…"),
+      presets.map(({ name, title }) => html("option", { value: name }, title)),
+    );
+    this.root.append(
+      div("tk-top", this.presets, this.idea),
+      this.controls.element,
+      this.toolbar.element,
+      div("tk-panes", this.panes.map((pane) => pane.element)),
+      div("tk-result", this.readout, this.message, div("tk-waiting", WAITING)),
+      this.why.element,
+    );
+    const history = commandKeys(COMMANDS.at(-1), this.panes[0]);
+    this.root.addEventListener("keydown", (event) => {
+      if (!event.target.matches("textarea, .tk-rename, .tk-mutation input")) dispatchKey(event, history);
+    });
+
+    this.update = () => this.show(model.get("_state"));
+    model.on("change:_state", this.update);
+    this.activate(this.panes[0]);
+    this.update();
+  }
+
+  keys(pane) {
+    const inTurn = (step) => this.link.send(step);
+    return { ...pane.canvas.keys(inTurn), ...commandKeys(COMMANDS.flat(), pane), Escape: () => this.pickUp(null) };
+  }
+
+  activate(pane) {
+    this.active = pane;
+    for (const each of this.panes) each.element.classList.toggle("tk-active", each === pane);
+  }
+
+  loadPreset(name) {
+    this.link.send(() => ({ ask: "preset", name }), { key: "preset" });
+  }
+
+  copyAcross(pane, where) {
+    const other = this.panes.find((each) => each !== pane);
+    const request = { ask: "carry", side: pane.side, to: other.side, where };
+    this.link.send(() => ({ ...request, node: pane.canvas.node, target: other.canvas.node }));
+  }
+
+  // Dragging, for the keyboard: pick a subtree up, select its new parent, put it down.
+  pickUp(pane) {
+    this.link.send(() => this.hold(pane));
+  }
+
+  hold(pane) {
+    this.held = pane && { side: pane.side, node: pane.canvas.node };
+    for (const each of this.panes) each.canvas.paint("tk-held", each === pane ? [pane.canvas.boxes[pane.canvas.selected]] : []);
+  }
+
+  putDown(pane) {
+    this.link.send(() => {
+      if (!this.held) return this.say("nothing is picked up; press X on a node first");
+      return { ask: "carry", ...this.held, to: pane.side, target: pane.canvas.node, where: "under" };
+    });
+  }
+
+  light(inA = [], inB = []) {
+    this.panes[0].canvas.light(inA);
+    this.panes[1].canvas.light(inB);
+  }
+
+  say(message) {
+    this.message.textContent = message ?? "";
+  }
+
+  show(state) {
+    const fresh = state.preset_loads !== this.state?.preset_loads;
+    this.state = state;
+    const tallest = Math.max(state.a.height, state.b.height);
+    this.height = clamp(1.15 * tallest + 2 * PADDING, fresh ? 170 : this.height, 340); // shrinking would move the page
+    this.root.style.setProperty("--tk-canvas-height", `${Math.ceil(this.height)}px`);
+    for (const pane of this.panes) {
+      const view = state[pane.side];
+      if (fresh) Object.assign(pane.canvas, { steered: false, view: null });
+      if (view.stamp !== pane.canvas.view?.stamp) pane.show(view);
+      if (state.selected?.[0] === pane.side) pane.canvas.select(pane.canvas.boxOf(state.selected[1]));
+    }
+    this.hold(null);
+    this.light();
+    this.presets.value = state.preset;
+    this.idea.textContent = state.idea || "Select a node and edit it, or type in the box under a tree.";
+    this.toolbar.show(state);
+    this.say(state.error);
+    redraw(this.readout, drawReadout(state));
+    this.settle();
+  }
+
+  // Marks whatever is out of date, and once Python has caught up, asks for the heavier panels.
+  settle() {
+    const { state, link, root } = this;
+    root.classList.toggle("tk-busy", link.busy);
+    root.classList.toggle("tk-invalid", this.panes.some((pane) => pane.invalid));
+    root.classList.toggle("tk-outdated", this.explained !== state.revision);
+    clearTimeout(this.timer);
+    if (link.busy) return;
+    this.controls.show(state.settings);
+    if (this.explained !== state.revision) this.timer = setTimeout(() => this.explain(), DETAILS_DELAY);
+  }
+
+  // One panel a request, so that an edit never waits for more than one.
+  explain() {
+    const { revision } = this.state;
+    if (this.asked === revision) return;
+    this.asked = revision;
+    const replies = {};
+    const current = () => this.state.revision === revision;
+    for (const ask of ["comparison", "matrix", "fragments"]) {
+      const then = (reply, buffers) => (replies[ask] = { ...reply, buffers });
+      this.detailLink.send(() => current() && { ask }, { then });
+    }
+    this.detailLink.send(() => {
+      if (!current()) return;
+      this.explained = revision;
+      this.controls.compare(replies.comparison.values);
+      this.why.show(replies.matrix, replies.fragments);
+      this.settle();
+    });
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    this.model.off("change:_state", this.update);
+    for (const part of [this.link, this.detailLink, this.why, ...this.panes.map((pane) => pane.canvas)]) part.close();
+  }
+}
+
+function drawReadout({ figures, change, value }) {
+  const tiles = figures.map(({ name, text, formula, shift }, place) =>
+    html(
+      "div",
+      { class: place ? "tk-figure" : "tk-figure tk-main", "data-value": !place && (value ?? "") },
+      div("tk-muted", name),
+      div("tk-figure-row", span("tk-value", text), shift && span(`tk-shift tk-${shift.way}`, shift.text)),
+      div("tk-formula", formula),
+    ),
+  );
+  const notes = [span("tk-last-good", "For the last good tree. "), change && `Last change: ${change}`];
+  return [tiles, div("tk-change tk-muted", notes)];
+}
+
+export default {
+  render({ model, el }) {
+    const editor = new Editor(model, el);
+    return () => editor.close();
+  },
+};

@@ -1,0 +1,88 @@
+// Where the value comes from: the heat map, one pair's arithmetic, and the heaviest shared fragments.
+class Why {
+  constructor(editor) {
+    this.editor = editor;
+    this.heat = new HeatMap((pair) => this.lightPair(pair), (pair) => this.open(pair));
+    this.note = div("tk-muted");
+    this.arithmetic = div("tk-arithmetic");
+    this.fragments = div("tk-fragments");
+    const heading = (title, hint) => div("tk-heading", html("b", {}, title), span("tk-muted", hint));
+    this.element = div(
+      "tk-why",
+      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), div("tk-detail", this.note, this.heat.element, this.arithmetic)),
+      html("section", {}, heading("Heaviest shared fragments", "Point at one to find it."), div("tk-detail", this.fragments)),
+    );
+    this.heat.element.hidden = true;
+  }
+
+  lightPair(pair) {
+    this.editor.light(...(pair ?? []).map((node) => [[node]]));
+  }
+
+  show(matrix, fragments) {
+    const before = JSON.stringify([this.heat.rows?.length, this.heat.columns?.length]);
+    this.note.textContent = matrix.error ?? "";
+    this.heat.element.hidden = Boolean(matrix.error);
+    if (!matrix.error) {
+      const [{ buffer, byteOffset, byteLength }] = matrix.buffers;
+      this.heat.show(matrix, new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength)));
+    }
+    // An open pair stays open, and is worked out afresh, unless nodes came or went.
+    const same = before === JSON.stringify([matrix.rows?.length, matrix.columns?.length]);
+    this.open(same ? this.pair : null);
+    const cards = (fragments.fragments ?? []).map((fragment) => this.card(fragment));
+    redraw(this.fragments, div("tk-cards", cards), div("tk-muted", fragments.error ?? fragments.note));
+  }
+
+  open(pair) {
+    this.pair = pair;
+    if (this.heat.logs) this.heat.markOpened(pair);
+    if (!pair) return redraw(this.arithmetic);
+    this.arithmetic.setAttribute("aria-busy", true);
+    const then = (reply) => {
+      if (this.pair !== pair) return;
+      this.arithmetic.removeAttribute("aria-busy");
+      redraw(this.arithmetic, reply.error ?? this.working(reply));
+    };
+    this.editor.detailLink.send(() => ({ ask: "arithmetic", pair }), { key: "arithmetic", then });
+  }
+
+  // What pointing at an element, or reaching it by keyboard, lights in the trees.
+  lights(light) {
+    const dark = () => this.editor.light();
+    return { onpointerenter: light, onfocus: light, onpointerleave: dark, onblur: dark };
+  }
+
+  working({ formula, numbers, table, note }) {
+    const cell = ({ text, small, pair, head }) => {
+      const content = [text, small && html("small", {}, small)];
+      const actions = pair && { type: "button", onclick: () => this.open(pair), ...this.lights(() => this.lightPair(pair)) };
+      return html(head ? "th" : "td", {}, pair ? html("button", actions, content) : content);
+    };
+    return [
+      button("Close the arithmetic", () => this.open(null), "×"),
+      div("tk-equation", formula),
+      div("tk-equation tk-numbers", numbers),
+      table && div("tk-table", html("table", {}, table.map((row) => html("tr", {}, row.map(cell))))),
+      div("tk-muted", note),
+    ];
+  }
+
+  card({ view, weight, counts, share, places, text }) {
+    const { edges, boxes } = drawBoxes(view);
+    const scale = Math.min(0.8, 200 / view.width, 120 / view.height);
+    const [width, height] = [view.width + 4, view.height + 4];
+    const size = { viewBox: `-2 -2 ${width} ${height}`, width: scale * width, height: scale * height };
+    return html(
+      "div",
+      { class: "tk-card", tabindex: 0, "aria-label": text, ...this.lights(() => this.editor.light(...places)) },
+      div("tk-card-picture", svg("svg", size, edges, boxes)),
+      div("", html("b", {}, `+${weight}`), span("tk-muted", ` ${share}`)),
+      div("tk-muted tk-counts", counts),
+    );
+  }
+
+  close() {
+    this.heat.close();
+  }
+}
