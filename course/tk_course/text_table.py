@@ -13,8 +13,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import pairwise
+from functools import cache, lru_cache, partial
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
 import tk_lib
-from tk_lib.text import Paragraph, extended_trees, random_arcs
+from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
 from .study import Floats, Indices, Result, Study
 from .style import COLOURS, GREY, plot
@@ -45,7 +45,12 @@ PAPER = {  # precision, recall, F and its deviation
     BOTH: ("82.1", "85.2", "83.62", "2.7"),
 }
 TERMS = ("words", "lemmas", "words and pairs")
-COSTS = (1, 10)
+SPELLINGS: dict[str, Callable[[Word], str]] = {
+    "words": lambda word: word.spelling("form"),
+    "lemmas": lambda word: word.spelling("lemma"),
+    "tags": lambda word: word.xpos,
+}
+COSTS = (1, 10, 100)
 
 Gram = Floats | Callable[[Indices], Floats]  # over all items; a function is given the training items
 
@@ -69,7 +74,7 @@ class TextStudy(Study):
         self.paragraphs, self.options = paragraphs, options
         self.kernels = kernels or {"partial": tk_lib.PartialTreeKernel()}
         self.grams: dict[str, dict[str, Floats]] = {}  # by row, then by kernel
-        self._counts = {terms: _count(paragraphs, terms) for terms in TERMS}
+        self._counts = cache(partial(_count, paragraphs))
         self._tfidf = lru_cache(len(TERMS))(self._tfidf_gram)
 
     def keyword_rows(self) -> dict[str, Result]:
@@ -98,17 +103,20 @@ class TextStudy(Study):
             self.grams[row] = {name: kernel.gram(forests) for name, kernel in self.kernels.items()}
         return self.grams[row]
 
-    def tfidf_grams(self) -> dict[str, Gram]:
+    def tfidf_grams(self, terms: Sequence[str] = TERMS) -> dict[str, Gram]:
         """Cosines of tf-idf vectors, with the vocabulary and its weights from the training items alone."""
-        return {terms: partial(self._tfidf_for, terms) for terms in TERMS}
+        return {kind: partial(self._tfidf_for, kind) for kind in terms}
 
-    def with_tfidf(self, grams: Mapping[str, Floats]) -> dict[str, Gram]:
-        """Each of these matrices plus each tf-idf one: a sum of kernels is a kernel."""
+    def with_tfidf(self, grams: Mapping[str, Gram]) -> dict[str, Gram]:
+        """Each of these matrices plus a little or much of a tf-idf one: a sum of kernels is a kernel."""
 
-        def added(gram: Floats, terms: str, train: Indices) -> Floats:
-            return gram + self._tfidf_for(terms, train)
+        def added(gram: Gram, weight: float, terms: str, train: Indices) -> Floats:
+            return _matrix(gram, train) + weight * self._tfidf_for(terms, train)
 
-        return {f"{name} + {t}": partial(added, gram, t) for name, gram in grams.items() for t in TERMS}
+        return {
+            f"{name} + {weight} {terms}": partial(added, grams[name], weight, terms)
+            for name, weight, terms in product(grams, (0.2, 1), ("words", "words and pairs"))
+        }
 
     def svm(self, grams: Mapping[str, Gram], costs: Sequence[float] = COSTS) -> Result:
         """An SVM whose Gram matrix and C are chosen in the inner folds."""
@@ -117,7 +125,7 @@ class TextStudy(Study):
         )
 
     def _svm(self, source: Gram, cost: float, train: Indices, test: Indices) -> Indices:
-        gram = source(train) if callable(source) else source
+        gram = _matrix(source, train)
         known, new = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
         margins = []
         # Each class against the rest; of two classes, one will do.
@@ -141,7 +149,10 @@ class TextStudy(Study):
         return np.asarray(bayes.classes_[_best(bayes.predict_joint_log_proba(counts[test]))])
 
     def _seen(self, terms: str, train: Indices) -> Any:
-        return self._counts[terms][:, np.unique(self._counts[terms][train].indices)]
+        """The counts of the training items' terms. Most pairs occur once, and would only add noise."""
+        counts = self._counts(terms)
+        items_with = np.bincount(counts[train].indices, minlength=counts.shape[1])
+        return counts[:, np.flatnonzero(items_with > terms.endswith("pairs"))]
 
     def _tfidf_for(self, terms: str, train: Indices) -> Floats:
         return self._tfidf(terms, tuple(train))
@@ -188,9 +199,13 @@ def _count(paragraphs: Sequence[Paragraph], terms: str) -> Any:
     bags: list[Counter[str]] = [Counter() for _ in paragraphs]
     for bag, paragraph in zip(bags, paragraphs, strict=True):
         for sentence in paragraph.sentences:
-            words = [word.spelling("lemma" if terms == "lemmas" else "form") for word in sentence.words]
-            bag.update([*words, *map(" ".join, pairwise(words))] if terms == "words and pairs" else words)
+            words = list(map(SPELLINGS[terms.split()[0]], sentence.words))
+            bag.update([*words, *map(" ".join, pairwise(words))] if terms.endswith("pairs") else words)
     return DictVectorizer().fit_transform(bags)
+
+
+def _matrix(gram: Gram, train: Indices) -> Floats:
+    return gram(train) if callable(gram) else gram
 
 
 def _best(scores: Floats) -> Indices:
