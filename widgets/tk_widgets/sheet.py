@@ -41,6 +41,15 @@ class Sheet:
             return self
         return Sheet(tree, self.shown) if tree.arities == self.tree.arities else Sheet.of(tree)
 
+    def revealing(self, nodes: Iterable[int]) -> "Sheet":
+        """With the way down to these nodes unfolded."""
+        shown = set(self.shown)
+        for node in nodes:
+            while node not in shown:
+                shown.add(node)
+                node = self.tree.parents[node]
+        return self if len(shown) == len(self.shown) else Sheet(self.tree, frozenset(shown))
+
     @cached_property
     def view(self) -> Json:
         boxes = layout(self.tree, self.shown)

@@ -24,9 +24,10 @@ class Editor {
     this.root.append(
       div("tk-top", this.presets, this.idea),
       this.controls.element,
+      div("", this.readout, div("tk-waiting", WAITING)),
       this.toolbar.element,
       div("tk-panes", this.panes.map((pane) => pane.element)),
-      div("tk-result", this.readout, this.message, div("tk-waiting", WAITING)),
+      this.message,
       this.why.element,
     );
     const history = commandKeys(COMMANDS.at(-1), this.panes[0]);

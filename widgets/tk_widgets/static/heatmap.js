@@ -60,7 +60,7 @@ class HeatMap {
     const { rows, columns } = this;
     this.room = this.element.clientWidth;
     const margin = (labels) => Math.min(76, 10 + 6.5 * Math.max(...labels.map((label) => label.length)));
-    const sides = (left) => [Math.min(40, (this.room - left - 2) / columns.length), Math.min(26, 340 / rows.length)];
+    const sides = (left) => [Math.min(40, (this.room - left - 2) / columns.length), Math.min(28, 290 / rows.length)];
     const labelled = Math.min(...sides(margin(rows))) >= 10;
     const left = labelled ? margin(rows) : 1;
     const [wide, high] = (this.cell = sides(left).map((side) => Math.max(side, 0.01)));

@@ -9,8 +9,8 @@ class Why {
     const heading = (title, hint) => div("tk-heading", html("b", {}, title), span("tk-muted", hint));
     this.element = div(
       "tk-why",
-      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), div("tk-detail", this.note, this.heat.element, this.arithmetic)),
-      html("section", {}, heading("Heaviest shared fragments", "Point at one to find it."), div("tk-detail", this.fragments)),
+      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), div("tk-detail", this.note, this.heat.element)),
+      html("section", {}, div("tk-detail", this.arithmetic), heading("Heaviest shared fragments", "Point at one to find it."), div("tk-detail", this.fragments)),
     );
     this.heat.element.hidden = true;
   }
@@ -53,7 +53,7 @@ class Why {
     return { onpointerenter: light, onfocus: light, onpointerleave: dark, onblur: dark };
   }
 
-  working({ formula, numbers, table, note }) {
+  working({ title, formula, table, note }) {
     const cell = ({ text, small, pair, head }) => {
       const content = [text, small && html("small", {}, small)];
       const actions = pair && { type: "button", onclick: () => this.open(pair), ...this.lights(() => this.lightPair(pair)) };
@@ -61,8 +61,8 @@ class Why {
     };
     return [
       button("Close the arithmetic", () => this.open(null), "×"),
+      div("tk-equation tk-numbers", title),
       div("tk-equation", formula),
-      div("tk-equation tk-numbers", numbers),
       table && div("tk-table", html("table", {}, table.map((row) => html("tr", {}, row.map(cell))))),
       div("tk-muted", note),
     ];
