@@ -8,13 +8,14 @@ character, because treebanks are full of tokens like `\`, `1\/2` and `''`.
 import re
 from collections.abc import Sequence
 from sys import intern
+from unicodedata import is_normalized
 
 from . import limits
 
 Preorder = tuple[tuple[str, ...], tuple[int, ...]]
 
-# Parsers join the parts of one token, such as a fraction, with a no-break space.
-WORD = r"[^\s()]++(?:[\xa0\u202f]++[^\s()]++)*+"
+# Between digits a no-break space is part of the token: parsers write "2 1/2" with one.
+WORD = r"[^\s()]++(?:[\xa0\u202f](?<=\d.)(?=\d)[^\s()]++)*+"
 # A node: its opening bracket if it has one, its label, and the closing brackets that follow.
 NODE = re.compile(rf"(?=[^\s)])(\(?)\s*+((?:{WORD})?)([\s)]*+)")
 ESCAPE = re.compile(r"\\u\{(10[0-9a-fA-F]{4}|[0-9a-fA-F]{0,5})\}")
@@ -97,7 +98,9 @@ def code(character: re.Match[str]) -> str:
 
 
 def escape(label: str) -> str:
-    return NEEDS_ESCAPE.sub(code, label) or "\\u{}"
+    escaped = NEEDS_ESCAPE.sub(code, label) or "\\u{}"
+    # Files are read with accents composed, so a label that has them apart must be spelt out.
+    return escaped if is_normalized("NFC", escaped) else re.sub(r"[^\x00-\x7f]", code, escaped)
 
 
 def unescape(label: str) -> str:

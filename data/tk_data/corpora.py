@@ -21,7 +21,7 @@ class Document(NamedTuple):
 
 
 def questions(split: str = "train", fine: bool = False) -> tuple[list[Tree], list[str]]:
-    """Parses and classes of the TREC questions: 5452 in "train", 500 in "test". 6 classes, or 50 if `fine`."""
+    """Parsed TREC questions, 5452 in "train" and 500 in "test", in 6 classes, or 50 if `fine`."""
     classes, parses = fetch(sorted(_split("questions", split), key=lambda file: "parsed" in file.path))
     trees, labels = read_labeled(parses, labels=classes, encoding="latin-1")
     return trees, labels if fine else [label.partition(":")[0] for label in labels]

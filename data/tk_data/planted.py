@@ -81,7 +81,7 @@ def noisy_labels(
     def mutate(label: str) -> str:
         choices = into.get(label) or [label]
         # Both are always drawn, so that a higher rate adds to the changes of a lower one.
-        chance, choice = rng.random(), rng.integers(len(choices))
+        chance, choice = rng.random(), int(rng.integers(len(choices)))
         return choices[choice] if chance < rate else label
 
     return [Tree.from_preorder(map(mutate, tree.labels), tree.arities) for tree in trees]

@@ -9,11 +9,11 @@ from .. import brackets
 from ..tree import Tree
 from .example import Example
 
-# Blank rows, comments and the Penn Treebank's banner. `#tag<TAB>(...)` is a row with the label #tag.
-FILLER = re.compile(r"(?:[\s,;]*\n|[ \t]*(?:#(?:[ (].*|[^(\n]*)|\*x\*.*)\n)*+")
+# Blank rows, comments, the Penn Treebank's banner and Excel's hint. `#tag<TAB>(...)` is a row.
+FILLER = re.compile(r"(?:[\s,;]*\n|[ \t]*(?:#(?:[ (].*|[^(\n]*)|\*x\*.*|sep=.)\n)*+")
 QUOTED = r'"(?:[^"]++|"")*+"'
 QUOTED_TREES = re.compile(QUOTED)
-NEXT_TREE = re.compile(r"[ \t]*(?=\()")
+NEXT_TREE = re.compile(r"[^\S\n]*(?=\()")
 NEXT_ROW = re.compile(r"\n(?=[^\s()])")
 LABEL_COLUMNS = ("label", "class", "category", "target", "y")
 
@@ -69,15 +69,17 @@ def _delimiter(text: str, start: int) -> str:
     line = text[text.rfind("\n", 0, bracket) + 1 : text.find("\n", bracket)].strip()
     if line.startswith(("(", '"(')):
         touching = re.match(r'"? *([\t,;|])', line[line.rfind(")") + 1 :])
-    else:
-        touching = re.search(r'(\t) *"?\(', line) or re.search(r'([,;|]) *"?\(', line)
-    return touching[1] if touching else "\t"
+        return touching[1] if touching else "\t"
+    touching = re.search(r'(\t) *"?\(', line) or re.search(r'([,;|]) *"?\(', line)
+    before = line[: touching.start()] if touching else ""
+    is_inside_tree = before.count("(") > before.count(")") and '"' not in before
+    return touching[1] if touching and not is_inside_tree else "\t"
 
 
 def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
     d = re.escape(delimiter)
     in_cells = re.compile(rf'((?:(?> *{QUOTED}|[^{d}\n]*) *{d})*?)[ \t]*(?="?\()')
-    after_space = re.compile(r'([^(\n]*?)[ \t]+(?="?\()')
+    after_space = re.compile(r'([^(\n]*?)[^\S\n](?="?\()')
 
     def split(part: str) -> list[str]:
         if '"' not in part:
@@ -96,7 +98,7 @@ def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
         cells = split(before[1].removesuffix(delimiter)) if before and before[1].strip() else []
         trees, offset = _trees(text, before.end(), bool(cells), line) if before else ([], offset)
         place, end = len(cells), text.index("\n", offset)
-        if rest := text[offset:end].rstrip(" \t" + delimiter):
+        if rest := text[offset:end].rstrip(" \t\xa0" + delimiter):
             if trees and (rest[0] not in " \t" + delimiter or delimiter not in rest and ")" in rest):
                 cause = "there is more text after the end of the tree: is a '(' missing?"
                 raise brackets.BracketError(cause, brackets.skip_space(text, offset), text)

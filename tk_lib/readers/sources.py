@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from unicodedata import normalize
 
 from .. import limits
 
@@ -66,6 +67,7 @@ def decode(data: bytes, encoding: str) -> str:
         raise ValueError(
             f'this is not {encoding} text: it holds NUL bytes; for UTF-16 pass encoding="utf-16"'
         )
+    text = normalize("NFC", text)  # some systems save é as two characters
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 

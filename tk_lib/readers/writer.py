@@ -21,6 +21,8 @@ def write_trees(
     if plain_suffix(path.name) in SUFFIXES or ARCHIVE.search(path.name):
         raise ValueError(f"{path}: write_trees writes brackets; use a name such as {path.stem}.trees")
     items = [trees] if isinstance(trees, Tree) else list(trees)
+    if not items:
+        raise ValueError("there are no trees to write")
     forests = [list(item) if isinstance(item, Iterable) else [item] for item in items]
     for index, forest in enumerate(forests):
         if not forest or not all(isinstance(tree, Tree) for tree in forest):
