@@ -1,9 +1,11 @@
 from collections import Counter
 
 import pytest
+
+from tk_course.text_table import ANAPHORA, BOTH, RST, TextStudy
 from tk_data.paragraphs import design_or_meta, landlord_or_tenant
 from tk_data.paragraphs.written import texts
-
+from tk_lib import PartialTreeKernel
 from tk_lib.text import parse
 
 
@@ -59,3 +61,15 @@ def test_the_label_is_the_role_in_the_taxed_property():
 
 def test_rentals_follow_their_seed():
     assert landlord_or_tenant(5, seed=1) == landlord_or_tenant(5, seed=1) != landlord_or_tenant(5, seed=2)
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_only_the_links_solve_the_rentals(seed):
+    kernels = {str(decay): PartialTreeKernel(decay=decay, gap=decay) for decay in (0.4, 1.0)}
+    study = TextStudy(*landlord_or_tenant(seed=seed), positive="landlord", kernels=kernels)
+    results = study.keyword_rows() | study.tree_rows() | study.control_rows()
+    for row in (ANAPHORA, RST, BOTH):
+        assert study.f(results.pop(row)) >= 95, row
+    assert len(results) == 6
+    for row, result in results.items():
+        assert (result.predicted == study.y).mean() == 0.5, row

@@ -52,8 +52,8 @@ ASIDES = [
         (2, 5),
     ),
 ]
-FILLERS = {
-    "verb": ["rent", "lease"],
+FILLERS = {  # drawn without replacement, so that the two properties differ
+    "verb": ["rent", "lease"] * 2,
     "place": ["shop", "flat", "garage", "studio", "warehouse", "cottage", "workshop", "barn"],
     "person": ["baker", "neighbour", "dentist", "cousin", "florist", "company", "tailor", "charity"],
     "month": ["January", "April", "June", "October"],
@@ -75,7 +75,11 @@ def landlord_or_tenant(pairs: int = 60, seed: int = 0) -> tuple[list[Paragraph],
     for pair in range(pairs):
         roles = chance.sample(list(DEALS), 2)
         patterns = [chance.choice(choices) for choices in (*map(DEALS.__getitem__, roles), TAX, ASIDES)]
-        sentences = [_sentence(pattern, chance) for pattern in patterns]
+        fillers = {slot: chance.sample(words, 4) for slot, words in FILLERS.items()}
+        sentences = [
+            _sentence(pattern.words.format(**{slot: words[index] for slot, words in fillers.items()}))
+            for index, pattern in enumerate(patterns)
+        ]
         mentions = [Span(index, *pattern.mention) for index, pattern in enumerate(patterns)]
         units = [Span(index, 0, len(sentence)) for index, sentence in enumerate(sentences)]
         for label in DEALS:
@@ -89,8 +93,7 @@ def landlord_or_tenant(pairs: int = 60, seed: int = 0) -> tuple[list[Paragraph],
     return paragraphs, labels, groups
 
 
-def _sentence(pattern: Pattern, chance: random.Random) -> Sentence:
-    filled = pattern.words.format(**{slot: chance.choice(words) for slot, words in FILLERS.items()})
+def _sentence(filled: str) -> Sentence:
     rows = [word.split("/") for word in filled.split()]
     words = [Word(form, "_", tag, int(head) - 1, relation) for form, tag, relation, head in rows]
     root = [word.head for word in words].index(-1)

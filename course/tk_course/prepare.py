@@ -1,0 +1,49 @@
+"""Get a machine ready for a lab with no network."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import tk_data
+
+from .lessons import lesson_paths
+
+
+def prepare(download: bool = True) -> bool:
+    """Do what can be done, and say what is missing. Returns whether every lesson will run."""
+    print(f"Notebooks: {len(lesson_paths())} are installed.", flush=True)
+    ready = [_data(download), _kernels()]
+    absent = [name for name in ("stanza", "spacy") if not find_spec(name)]
+    if absent:
+        print(f"Parsers: {' and '.join(absent)} not installed; only raw text of your own needs one.")
+    print("Ready for a lab with no network." if all(ready) else "Not ready: see MISSING above.")
+    return all(ready)
+
+
+def _data(download: bool) -> bool:
+    if download and tk_data.missing():
+        print("Data: downloading.", flush=True)
+        try:
+            tk_data.fetch_all()
+        except OSError as error:
+            print(f"Data: {error}")
+    folder = tk_data.data_folder()
+    if missing := tk_data.missing():
+        print(f"Data: MISSING from {folder}: {', '.join(missing)}. Only lesson 07 needs downloads.")
+        print("      Run `tk prepare` with a network, copy its folder here, and set TK_DATA to the copy.")
+    else:
+        print(f"Data: complete, in {folder}.")
+    return not missing
+
+
+def _kernels() -> bool:
+    print("Kernels: compiling; the first time takes a few minutes.", flush=True)
+    # A process of its own, as in a lesson: only what reaches the disk is of any use there.
+    run = subprocess.run(
+        [sys.executable, "-P", "-m", "tk_course.warm_up"], env=os.environ | {"TQDM_DISABLE": "1"}, check=False
+    )
+    print("Kernels: MISSING, for the reason above." if run.returncode else "Kernels: compiled and kept.")
+    return not run.returncode
