@@ -16,9 +16,13 @@ from .kernels import SimilarityTable as SimilarityTable
 from .kernels import SubsetTreeKernel as SubsetTreeKernel
 from .kernels import SubtreeKernel as SubtreeKernel
 from .kernels import SumKernel as SumKernel
+from .marking import AnchoredKernel as AnchoredKernel
+from .marking import MarkedTreeKernel as MarkedTreeKernel
 from .marking import NodeMarker as NodeMarker
 from .nystroem import Nystroem as Nystroem
 from .perceptron import VotedPerceptron as VotedPerceptron
+from .readers import Page as Page
+from .readers import read_examples as read_examples
 from .readers import read_labeled as read_labeled
 from .readers import read_trees as read_trees
 from .readers import write_trees as write_trees

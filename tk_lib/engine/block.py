@@ -9,7 +9,7 @@ import numpy as np
 from ..tree import Forest
 from . import wide
 from .graph import NONE, merge_subtrees
-from .jit import Floats
+from .jit import Floats, Indices
 from .jobs import Job, require_memory
 from .layout import as_columns, as_rows
 from .rules import ELASTIC, SEQUENCE, Rule
@@ -80,6 +80,16 @@ def compare_nodes(rows: Block, columns: Block, similarities: Similarities | None
     return record
 
 
+def match_labels(rows: Block, columns: Block, similarities: Similarities | None) -> tuple[Indices, Floats]:
+    """Each row label's family among the columns, and the similarities of the soft labels."""
+    family = rows.family
+    if rows is not columns:
+        family = np.fromiter(map(columns.number_of.get, rows.number_of, repeat(NONE)), np.uint32, len(family))
+        family[: len(rows.soft)] = 0 if columns.soft else NONE
+    has_soft = rows.soft and columns.soft
+    return family, similarities(rows.soft, columns.soft) if similarities and has_soft else NO_SIMILARITY
+
+
 def _sweep(
     rows: Block,
     columns: Block,
@@ -88,11 +98,7 @@ def _sweep(
     dtype: type,
     recording: bool = False,
 ) -> tuple[Numbers, Numbers]:
-    family = rows.family
-    if rows is not columns:
-        family = np.fromiter(map(columns.number_of.get, rows.number_of, repeat(NONE)), np.uint32, len(family))
-        family[: len(rows.soft)] = 0 if columns.soft else NONE
-    similarity = similarities(rows.soft, columns.soft) if similarities else NO_SIMILARITY
+    family, similarity = match_labels(rows, columns, similarities)
     height, width = len(rows.graph.label), len(columns.graph.label)
     shape = rows.rows.slot_count, 1 + (width if rows.rule.kind == ELASTIC else columns.columns.largest_group)
     require_memory(

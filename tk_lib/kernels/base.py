@@ -37,7 +37,7 @@ class Kernel(TransformerMixin, BaseEstimator):
     def __call__(self, a: Item, b: Item) -> float:
         pair = [self._item(a), self._item(b)]
         if sum(self._sizes(pair)) > 2 * BLOCK_NODES[0]:
-            return float(self.gram(pair[:1], pair[1:])[0, 0])
+            return float(Corpus(self, pair[:1]).matrix(Corpus(self, pair[1:]))[0, 0])
         block = self._block(pair)
         return float(wide.to_float(self._tile(block, block, Job())[0, 1:])[0])
 

@@ -1,6 +1,6 @@
 """Kernels made from other kernels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from numbers import Integral, Real
 from typing import Any
@@ -31,13 +31,22 @@ def polynomial(values: Numbers, degree: int) -> Numbers:
 
 
 class Combination(Kernel):
-    """Unless it has an `n_jobs` of its own, a combination keeps to that of its parts."""
+    """A combination takes the items that its parts take and, unless it has its own, their `n_jobs`."""
 
     def _parts(self) -> Sequence[Kernel]:
-        return [self.kernel]
+        return [checked_kernel(self.kernel)]
+
+    def _item(self, item: Any) -> Any:
+        return self._parts()[0]._item(item)
+
+    def _items(self, items: Iterable[Any]) -> Sequence[Any]:
+        return self._parts()[0]._items(items)
+
+    def _sizes(self, items: Sequence[Any]) -> list[int]:
+        return self._parts()[0]._sizes(items)
 
     def _n_jobs(self) -> int | None:
-        wishes = [self.n_jobs, *(checked_kernel(part)._n_jobs() for part in self._parts())]
+        wishes = [self.n_jobs, *(part._n_jobs() for part in self._parts())]
         return next((n_jobs for n_jobs in wishes if n_jobs is not None), None)
 
 
@@ -50,7 +59,7 @@ class PolynomialKernel(Combination):
         self.kernel, self.degree, self.normalize, self.n_jobs = kernel, degree, normalize, n_jobs
 
     def _prepare(self, items: Sequence[Any]) -> Prepared:
-        return checked_kernel(self.kernel)._block(items)
+        return self.kernel._block(items)
 
     def _compare(self, rows: Prepared, columns: Prepared, job: Job) -> Numbers:
         return polynomial(self.kernel._tile(rows, columns, job), self.degree)
@@ -80,7 +89,7 @@ class SumKernel(Combination):
         return list(zip(map(checked_kernel, self.kernels), map(float, weights), strict=True))
 
     def _parts(self) -> Sequence[Kernel]:
-        return self.kernels
+        return [kernel for kernel, _ in self.terms()]
 
     def _prepare(self, items: Sequence[Any]) -> list[Prepared]:
         return [kernel._block(items) for kernel, _ in self.terms()]
@@ -110,7 +119,7 @@ class ForestKernel(Combination):
         self.kernel, self.normalize, self.n_jobs = kernel, normalize, n_jobs
 
     def _prepare(self, items: Sequence[Forest]) -> tuple[Prepared, Indices]:
-        trees = checked_kernel(self.kernel)._block([(tree,) for forest in items for tree in forest])
+        trees = self.kernel._block([(tree,) for forest in items for tree in forest])
         return trees, np.arange(len(items), dtype=np.uint32).repeat([len(forest) for forest in items])
 
     def _compare(

@@ -13,7 +13,7 @@ from ..engine.wide import Numbers
 from ..tree import Forest
 from .base import Kernel, Prepared
 from .combined import Combination, checked_kernel
-from .corpus import Corpus, Item, as_forests
+from .corpus import Corpus, Item
 
 
 class Lookup:
@@ -38,7 +38,7 @@ class PrecomputedKernel(Combination):
     normalize, n_jobs = False, None
 
     def __init__(self, kernel: Kernel, trees: Iterable[Item]) -> None:
-        self.kernel, self.trees = clone(checked_kernel(kernel)), list(dict.fromkeys(as_forests(trees)))
+        self.kernel, self.trees = clone(checked_kernel(kernel)), list(dict.fromkeys(kernel._items(trees)))
         corpus = Corpus(self.kernel, self.trees)
         self._matrix = corpus.numbers(corpus)
         self._place_of = {forest: place for place, forest in enumerate(self.trees)}

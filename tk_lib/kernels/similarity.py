@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..engine.jit import Floats, compiled
 
 Similarity = Callable[[str, str], float]
+MARK = "⟨mark⟩"  # node marking reserves this label; it is like no other
 LARGEST_SIMILARITY = 1e12
 CHECKED_LABELS = 256  # a function is tested for symmetry and definiteness on this many labels of a call
 REMEMBERED_LABELS = 8_000  # their pairs take 256 MB

@@ -11,7 +11,7 @@ from ..engine.rules import ELASTIC, SEQUENCE, SUBSET, SUBTREE, Rule
 from ..engine.wide import Numbers
 from ..tree import Forest, Tree
 from .base import Kernel
-from .similarity import Similarity, SimilarityMemo, SimilarityTable
+from .similarity import MARK, Similarity, SimilarityMemo, SimilarityTable
 
 SMALLEST_DECAY = 1e-12  # keeps the lightest fragment far from underflow
 
@@ -56,7 +56,7 @@ class TreeKernel(Kernel):
         if isinstance(self.similarity, SimilarityTable):
             return Block(items, self._rule(), self.similarity.index.__contains__)
         if callable(self.similarity):
-            return Block(items, self._rule(), lambda label: True)
+            return Block(items, self._rule(), MARK.__ne__)
         raise ValueError(
             "similarity must be a function of two labels, Mutations(...) or a SimilarityTable, "
             f"not a {type(self.similarity).__name__}"

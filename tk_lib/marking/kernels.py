@@ -1,0 +1,156 @@
+"""Kernels between candidates. A candidate is a pair (tree, index of a node)."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..engine import wide
+from ..engine.block import Block, compare_nodes, match_labels
+from ..engine.jobs import Job, require_memory
+from ..engine.outside import Spine, fill_outside
+from ..engine.wide import Numbers
+from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel
+from ..kernels.similarity import MARK
+from ..tree import Tree
+
+Candidate = tuple[Tree, int]
+DENSE = 6  # the anchored kernel keeps a value for every pair of subtrees, so its blocks are smaller
+
+
+def mark(tree: Tree, node: int) -> Tree:
+    """The tree with a mark between `node` and its parent."""
+    return tree.replace(node, Tree(MARK, [tree.subtree(node)]))
+
+
+class Candidates:
+    """A block of candidates: their trees, each stored once, and the spine that leads down to them."""
+
+    def __init__(
+        self, kernel: OrderedTreeKernel | ElasticTreeKernel, candidates: Sequence[Candidate]
+    ) -> None:
+        runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: id(candidate[0]))]
+        self.block: Block = kernel._prepare([(run[0][0],) for run in runs])
+        parent, nodes, first_child, children, child_spine, own, roots = [0], [0], [0, 0], [], [], [], []
+        offset = 0
+        for run in runs:
+            tree, on_spine = run[0][0], set()
+            for _, node in run:
+                while node >= 0 and node not in on_spine:
+                    on_spine.add(node)
+                    node = tree.parents[node]
+            number = defaultdict(int, {node: len(nodes) + k for k, node in enumerate(sorted(on_spine))})
+            for node in sorted(on_spine):
+                parent.append(number[tree.parents[node]])
+                nodes.append(offset + node)
+                if not on_spine.isdisjoint(tree.child_nodes[node]):
+                    children += [offset + child for child in tree.child_nodes[node]]
+                    child_spine += [number[child] for child in tree.child_nodes[node]]
+                first_child.append(len(children))
+            own += [number[node] for _, node in run]
+            roots += [number[0]] * len(run)
+            offset += len(tree)
+        subtree_at = self.block.subtree_at
+        fields = parent, subtree_at[nodes], first_child, subtree_at[children], child_spine
+        self.spine = Spine(*(np.array(field, np.uint32) for field in fields))
+        self.own, self.subtrees, self.roots = own, self.spine.subtree[own], self.spine.subtree[roots]
+
+
+class AnchoredKernel(Kernel):
+    """Counts only those fragments of two marked trees that hold the mark.
+
+    `kernel` is an ordered or elastic kernel; its decay, similarity, normalisation and `n_jobs` apply.
+    """
+
+    def __init__(self, kernel: OrderedTreeKernel | ElasticTreeKernel) -> None:
+        self.kernel = kernel
+
+    @property
+    def normalize(self) -> bool:  # type: ignore[override]
+        return self._base().normalize
+
+    def _n_jobs(self) -> int | None:
+        return self._base().n_jobs
+
+    def _base(self) -> OrderedTreeKernel | ElasticTreeKernel:
+        if not isinstance(self.kernel, OrderedTreeKernel | ElasticTreeKernel):
+            raise ValueError(
+                f"marking needs an OrderedTreeKernel or an ElasticTreeKernel, not {self.kernel!r}"
+            )
+        return self.kernel
+
+    def _item(self, item: Any) -> Candidate:
+        match item:
+            case (Tree() as tree, Integral() as node) if 0 <= int(node) < len(tree):
+                return tree, int(node)
+        raise ValueError("a candidate must be a pair of a Tree and the index of one of its nodes")
+
+    def _items(self, items: Iterable[Any]) -> Sequence[Candidate]:
+        if not (candidates := list(map(self._item, items))):
+            raise ValueError("no candidates were given")
+        return candidates
+
+    def _sizes(self, items: Sequence[Candidate]) -> list[int]:
+        trees = [tree for tree, _ in items]  # further candidates in the same tree cost next to nothing
+        return [DENSE * len(tree) * (k == 0 or tree is not trees[k - 1]) for k, tree in enumerate(trees)]
+
+    def _prepare(self, items: Sequence[Candidate]) -> Any:
+        return Candidates(self._base(), items)
+
+    def _compare(self, rows: Any, columns: Any, job: Job) -> Numbers:
+        return self._anchored(rows, columns, job)[0]
+
+    def _anchored(self, rows: Candidates, columns: Candidates, job: Job) -> tuple[Numbers, Numbers]:
+        """λ · O · (1 + W) for each pair of candidates, and W for each pair of subtrees."""
+        a, b, similarities = rows.block, columns.block, self.kernel._similarities(job)
+        below = compare_nodes(a, b, similarities, job)[1].take(b.columns.position, axis=1)
+        family, similarity = match_labels(a, b, similarities)
+        shape = len(rows.spine.parent), len(columns.spine.parent)
+        require_memory(16 * shape[0] * shape[1], "anchoring this many candidates", "allow fewer `candidates`")
+
+        def outside(below: Numbers) -> Numbers:
+            table = np.zeros(shape, below.dtype)
+            fill_outside(
+                a.rule, a.graph, rows.spine, b.graph, columns.spine,
+                (family, b.family), similarity, below, table, job.stop,
+            )  # fmt: skip
+            job.check()
+            return table[np.ix_(rows.own, columns.own)]
+
+        around = outside(below)
+        if not wide.is_wide(around) and not wide.fits(around):
+            around = outside(wide.widen(below))
+        inside = wide.plus(below[np.ix_(rows.subtrees, columns.subtrees)], 1.0)
+        return wide.times(wide.times(around, inside), a.rule.decay), below
+
+
+class MarkedTreeKernel(AnchoredKernel):
+    """Kashima and Koyanagi's reduction: `kernel` between the two whole marked trees.
+
+    An elastic fragment steps over a mark, so the value is that of the plain trees plus the anchored one.
+    For the ordered kernel the mark cuts an edge. There the marked trees go to the engine, which merges
+    all that they share and is left with the marks' ancestors.
+    """
+
+    def _is_elastic(self) -> bool:
+        return self._base().kind == "elastic"
+
+    def _sizes(self, items: Sequence[Candidate]) -> list[int]:
+        if self._is_elastic():
+            return super()._sizes(items)
+        ancestors = [4 * tree.depths[node] + 1 for tree, node in items]
+        return [size // DENSE + extra for size, extra in zip(super()._sizes(items), ancestors, strict=True)]
+
+    def _prepare(self, items: Sequence[Candidate]) -> Any:
+        if self._is_elastic():
+            return super()._prepare(items)
+        return self.kernel._prepare([(mark(tree, node),) for tree, node in items])
+
+    def _compare(self, rows: Any, columns: Any, job: Job) -> Numbers:
+        if not self._is_elastic():
+            return self.kernel._compare(rows, columns, job)
+        anchored, below = self._anchored(rows, columns, job)
+        return wide.plus(anchored, below[np.ix_(rows.roots, columns.roots)])

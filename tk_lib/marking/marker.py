@@ -1,0 +1,215 @@
+"""The estimator that learns marks: it classifies each candidate node of a tree."""
+
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Integral
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.svm import SVC
+from sklearn.utils.validation import check_is_fitted
+
+from ..engine.jit import Floats
+from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel, PolynomialKernel
+from ..tree import Tree
+from .choice import Examples, Mask, Verdict, choose, f1, marked
+from .kernels import AnchoredKernel, Candidate, MarkedTreeKernel
+
+Marks = Sequence[Collection[int]]
+METHODS = {"anchored": AnchoredKernel, "paper": MarkedTreeKernel}
+# On real pages only small decays keep the few nodes next to the mark from drowning in large fragments.
+KERNELS = [OrderedTreeKernel(decay) for decay in (0.1, 0.03, 0.3, 0.01)] + [
+    ElasticTreeKernel(decay) for decay in (0.03, 0.1, 0.01)
+]
+
+
+class Fitted(NamedTuple):
+    candidates: frozenset[str]
+    one_per_tree: bool
+    verdict: Verdict
+    learner: Any
+    used: Mask  # the examples that it learnt from
+
+
+class NodeMarker(BaseEstimator):
+    """Learns from trees with marked nodes to mark new trees. Pages serve as trees.
+
+    kernel: an ordered or elastic kernel, or a list to choose from; by default a few of each.
+    method: "anchored" counts the fragments that hold the mark, "paper" all of the marked trees.
+    degree: of a polynomial on top of the kernel.
+    learner: a classifier of precomputed kernels; by default an SVM.
+    threshold: the score that a mark needs; by default it is learnt.
+    one_per_tree: True marks each tree's best candidate, False all above the threshold. "auto" marks
+        at most one if no training tree has more.
+    candidates: the labels that can be marked; by default those marked in training.
+
+    The kernel and the threshold are chosen by cross-validation over the training trees.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel | Sequence[Kernel] | None = None,
+        method: Literal["anchored", "paper"] = "anchored",
+        degree: int = 1,
+        learner: Any = None,
+        threshold: float | None = None,
+        one_per_tree: bool | Literal["auto"] = "auto",
+        candidates: Collection[str] | None = None,
+    ) -> None:
+        self.kernel, self.method, self.degree, self.learner = kernel, method, degree, learner
+        self.threshold, self.one_per_tree, self.candidates = threshold, one_per_tree, candidates
+
+    def fit(self, X: Iterable[Any], y: Marks) -> Self:
+        items, examples, grams = self._examples(X, y)
+        fitted = self._learn(items, examples, grams, np.ones(len(items), bool))
+        self.candidates_, self.one_per_tree_, self.learner_ = (
+            fitted.candidates,
+            fitted.one_per_tree,
+            fitted.learner,
+        )
+        self.kernel_, self.threshold_ = self._kernels()[fitted.verdict.choice], fitted.verdict.threshold
+        self.support_ = getattr(self.learner_, "support_", np.arange(len(items))).copy()
+        self.support_.sort()  # so that the candidates of one tree stay together
+        self.against_support_ = self._marking(self.kernel_).fit([items[k] for k in self.support_])
+        self.example_count_ = len(items)
+        return self
+
+    def decision_function(self, X: Iterable[Any]) -> list[dict[int, float]]:
+        """For each tree, the score of each candidate node. A mark needs more than `threshold_`."""
+        trees = as_trees(X)
+        nodes, tree_of, scores = self._score(trees)
+        result: list[dict[int, float]] = [{} for _ in trees]
+        for node, tree, score in zip(nodes, tree_of, scores.tolist(), strict=True):
+            result[tree][node] = score
+        return result
+
+    def predict(self, X: Iterable[Any]) -> list[list[int]]:
+        """For each tree, the indices of the nodes to mark."""
+        trees = as_trees(X)
+        nodes, tree_of, scores = self._score(trees)
+        return by_tree(
+            nodes, tree_of, marked(scores, tree_of, self.threshold_, self.one_per_tree_), len(trees)
+        )
+
+    def score(self, X: Iterable[Any], y: Marks) -> float:
+        """F1 over all marks."""
+        pairs = [(set(found), set(true)) for found, true in zip(self.predict(X), y, strict=True)]
+        return float(f1(sum(len(a & b) for a, b in pairs), sum(len(a) + len(b) for a, b in pairs)))
+
+    def leave_one_out(self, X: Iterable[Any], y: Marks, groups: ArrayLike | None = None) -> list[list[int]]:
+        """Mark each tree after fitting to the others, computing each kernel value once.
+
+        With `groups`, a tree's whole group is left out. This estimator itself is not fitted.
+        """
+        items, examples, grams = self._examples(X, y)
+        if groups is not None and np.shape(groups) != (len(y),):
+            raise ValueError(f"there must be one group for each of the {len(y)} trees")
+        group = examples.tree if groups is None else np.asarray(groups)[examples.tree]
+        labels, found = [tree.labels[node] for tree, node in items], np.zeros(len(items), bool)
+        for left_out in np.unique(group):
+            fitted = self._learn(items, examples, grams, group != left_out)
+            held = (group == left_out) & np.isin(labels, list(fitted.candidates))
+            if held.any():
+                scores = fitted.learner.decision_function(
+                    grams[fitted.verdict.choice][np.ix_(held, fitted.used)]
+                )
+                found[held] = marked(
+                    scores, examples.tree[held], fitted.verdict.threshold, fitted.one_per_tree
+                )
+        return by_tree([node for _, node in items], examples.tree, found, len(y))
+
+    def _kernels(self) -> list[Kernel]:
+        given = KERNELS if self.kernel is None else self.kernel
+        if not (kernels := list(given) if isinstance(given, list | tuple) else [given]):
+            raise ValueError("the list of kernels is empty")
+        return [clone(kernel) for kernel in kernels]
+
+    def _marking(self, kernel: Any) -> Kernel:
+        if self.method not in METHODS:
+            raise ValueError(f'method must be "anchored" or "paper", not {self.method!r}')
+        return PolynomialKernel(METHODS[self.method](kernel), self.degree)
+
+    def _candidates(self, marked_labels: Iterable[str]) -> frozenset[str]:
+        given = [self.candidates] if isinstance(self.candidates, str) else self.candidates
+        found = frozenset(marked_labels)
+        if not found:
+            raise ValueError("no training tree has a mark, so there is nothing to learn")
+        if given is not None and (missing := found.difference(given)):
+            raise ValueError(f"nodes labelled {sorted(missing)} are marked, but are not among the candidates")
+        return found if given is None else frozenset(given)
+
+    def _examples(self, X: Iterable[Any], y: Marks) -> tuple[list[Candidate], Examples, list[Floats]]:
+        trees = as_trees(X)
+        marks = checked_marks(trees, y)
+        labels = self._candidates(
+            tree.labels[n] for tree, nodes in zip(trees, marks, strict=True) for n in nodes
+        )
+        items, tree_of = find_candidates(trees, labels)
+        wanted = np.array([node in marks[tree] for (_, node), tree in zip(items, tree_of, strict=True)])
+        return items, Examples(tree_of, wanted), [self._marking(k).gram(items) for k in self._kernels()]
+
+    def _learn(
+        self, items: list[Candidate], examples: Examples, grams: list[Floats], allowed: Mask
+    ) -> Fitted:
+        if self.one_per_tree not in (True, False, "auto"):
+            raise ValueError(f'one_per_tree must be True, False or "auto", not {self.one_per_tree!r}')
+        labels = np.array([tree.labels[node] for tree, node in items], object)
+        candidates = self._candidates(labels[allowed & examples.wanted])
+        used = allowed & np.isin(labels, list(candidates))
+        single = np.bincount(examples.tree[used & examples.wanted]).max() == 1
+        one_per_tree = bool(single if self.one_per_tree == "auto" else self.one_per_tree)
+        threshold = -np.inf if self.one_per_tree != "auto" and one_per_tree else None
+        threshold = threshold if self.threshold is None else self.threshold
+        learner = SVC(kernel="precomputed", C=1000) if self.learner is None else self.learner
+        verdict, learner = choose(learner, grams, examples, used, one_per_tree, threshold)
+        return Fitted(candidates, one_per_tree, verdict, learner, used)
+
+    def _score(self, trees: list[Tree]) -> tuple[list[int], Any, Floats]:
+        check_is_fitted(self)
+        items, tree_of = find_candidates(trees, self.candidates_)
+        scores = np.zeros(len(items))
+        for start in range(0, len(items), 2000):
+            some = items[start : start + 2000]
+            gram = np.zeros((len(some), self.example_count_))  # the learner reads only its support
+            gram[:, self.support_] = self.against_support_.transform(some)
+            scores[start : start + 2000] = self.learner_.decision_function(gram)
+        return [node for _, node in items], tree_of, scores
+
+
+def as_trees(pages: Iterable[Any]) -> list[Tree]:
+    if isinstance(pages, str) or not isinstance(pages, Iterable):
+        raise ValueError(f"expected a list of Trees or Pages, not a {type(pages).__name__}")
+    trees = [getattr(page, "tree", page) for page in pages]
+    for k, tree in enumerate(trees):
+        if not isinstance(tree, Tree):
+            raise ValueError(f"item {k} must be a Tree or a Page, not a {type(tree).__name__}")
+    return trees
+
+
+def checked_marks(trees: list[Tree], marks: Marks) -> list[set[int]]:
+    if len(marks) != len(trees):
+        raise ValueError(f"there are {len(trees)} trees, but marks for {len(marks)}")
+    for k, (tree, nodes) in enumerate(zip(trees, marks, strict=True)):
+        if not isinstance(nodes, Collection) or not all(
+            isinstance(n, Integral) and 0 <= n < len(tree) for n in nodes
+        ):
+            raise ValueError(
+                f"the marks of tree {k} must be a list of indices below {len(tree)}, not {nodes!r}"
+            )
+    return [set(nodes) for nodes in marks]
+
+
+def find_candidates(trees: list[Tree], labels: Collection[str]) -> tuple[list[Candidate], Any]:
+    """The candidates, and the index of each one's tree."""
+    places = [
+        (k, node) for k, tree in enumerate(trees) for node, label in enumerate(tree.labels) if label in labels
+    ]
+    return [(trees[k], node) for k, node in places], np.array([k for k, _ in places], int)
+
+
+def by_tree(nodes: list[int], tree_of: Any, chosen: Mask, tree_count: int) -> list[list[int]]:
+    marks: list[list[int]] = [[] for _ in range(tree_count)]
+    for k in np.flatnonzero(chosen):
+        marks[tree_of[k]].append(nodes[k])
+    return marks
