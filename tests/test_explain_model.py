@@ -1,0 +1,184 @@
+"""`explain` against the models' own decisions, and against the plain enumerator."""
+
+import math
+import random
+from collections import Counter
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+from test_explaining import KERNELS, SCORES, random_tree, signed_similarity, star
+
+import tk_lib as tk
+from tk_lib import Tree, VotedPerceptron, explain, fragments
+from tk_lib.explaining import prediction
+
+rng = random.Random(0)
+TREES = [random_tree(rng, rng.randint(2, 8), "ABC") for _ in range(40)]
+FORESTS = [TREES[k : k + 1 + k % 3] for k in range(30)]
+LINEAR = [
+    *(family(0.6, normalize=normalize) for family in KERNELS.values() for normalize in (True, False)),
+    tk.BagOfLabelsKernel(),
+    tk.ElasticTreeKernel(similarity=tk.Mutations(SCORES)),
+    tk.OrderedTreeKernel(similarity=signed_similarity),
+    tk.SubsetTreeKernel() + 0.5 * tk.BagOfLabelsKernel(),
+    tk.SumKernel([tk.ForestKernel(tk.PartialTreeKernel()), tk.OrderedTreeKernel()], [2, 1], normalize=True),
+    tk.PolynomialKernel(tk.OrderedTreeKernel(normalize=False), 1, normalize=True),
+]
+
+
+def svm(kernel, **settings):
+    return make_pipeline(kernel, SVC(kernel="precomputed", **settings))
+
+
+def labels(count, classes="xy"):
+    return [classes[k % len(classes)] for k in range(count)]
+
+
+def assert_adds_up(explanation, decision):
+    assert explanation.decision == pytest.approx(decision, abs=1e-9)
+    assert explanation.nodes.sum() == pytest.approx(decision - explanation.bias, abs=1e-9)
+
+
+@pytest.mark.parametrize("kernel", LINEAR, ids=repr)
+@pytest.mark.parametrize("items", [TREES, FORESTS], ids=["trees", "forests"])
+def test_nodes_sum_to_the_decision_less_the_bias(kernel, items):
+    for model in svm(kernel), VotedPerceptron(kernel), VotedPerceptron(kernel, vote=False):
+        model.fit(items[:25], labels(25))
+        for item in items[25:28]:
+            found = explain(model, item, 2, effort=0.05)
+            assert_adds_up(found, model.decision_function([item])[0])
+            assert (found.prediction, found.towards, found.against) == (model.predict([item])[0], "y", "x")
+
+
+@pytest.mark.parametrize("kind", KERNELS)
+def test_fragments_and_nodes_equal_the_explicit_weight_vector(kind):
+    kernel = KERNELS[kind](0.7)
+    gap = getattr(kernel, "gap", 1.0)
+    model = svm(kernel).fit(TREES[:30], labels(30))
+
+    def inverse_norm(tree):
+        return fragments.kernel_value(tree, tree, kind, decay=0.7, gap=gap) ** -0.5
+
+    weights = Counter()
+    for s, coef in zip(model[-1].support_, model[-1].dual_coef_[0], strict=True):
+        for f, count in fragments.counts(TREES[s], kind, gap=gap).items():
+            weights[f] += (
+                coef * count * inverse_norm(TREES[s]) * fragments.weight(f, kind, decay=0.7, gap=gap)
+            )
+    for tree in TREES[28:]:
+        by_fragment, by_node = Counter(), np.zeros(len(tree))
+        for f, nodes, score in fragments.occurrences(tree, kind, gap=gap):
+            by_fragment[f] += weights[f] * score * inverse_norm(tree)
+            by_node[nodes[0]] += weights[f] * score * inverse_norm(tree)
+        found = explain(model, tree, 4, effort=math.inf)
+        assert found.proven
+        assert found.nodes == pytest.approx(by_node, abs=1e-9)
+        largest = sorted((abs(v) for v in by_fragment.values() if abs(v) > 1e-12), reverse=True)[:4]
+        assert [abs(f.contribution) for f in found.fragments] == pytest.approx(largest)
+        for f in found.fragments:
+            assert f.contribution == pytest.approx(by_fragment[f.fragment])
+            assert f.places[0].count == pytest.approx(fragments.counts(tree, kind, gap=gap)[f.fragment])
+
+
+def test_a_large_support_is_searched_in_part_but_weighed_in_full(monkeypatch):
+    model, forest = svm(tk.ElasticTreeKernel()).fit(FORESTS, labels(30)), TREES[35:38]
+    whole = explain(model, forest, 10_000, effort=math.inf)
+    exact = {f.fragment: f.contribution for f in whole.fragments}
+    assert sum(exact.values()) == pytest.approx(whole.decision - whole.bias)
+    monkeypatch.setattr(prediction, "SEARCH_PAIRS", 500)
+    monkeypatch.setattr(prediction, "MATRIX_CELLS", 500)
+    part = explain(model, forest, 5)
+    assert not part.proven
+    assert len(part.fragments) == 5
+    assert part.nodes == pytest.approx(whole.nodes)
+    assert [f.contribution for f in part.fragments] == pytest.approx(
+        [exact[f.fragment] for f in part.fragments]
+    )
+    assert [len(nodes) for nodes in part.by_tree] == [len(tree) for tree in forest]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        VotedPerceptron(),
+        make_pipeline(tk.OrderedTreeKernel(), VotedPerceptron("precomputed")),
+        make_pipeline(tk.OrderedTreeKernel(), OneVsRestClassifier(SVC(kernel="precomputed"))),
+        make_pipeline(tk.PrecomputedKernel(tk.OrderedTreeKernel(), TREES), VotedPerceptron("precomputed")),
+    ],
+)
+def test_one_class_against_the_rest(model):
+    model.fit(TREES[:36], labels(36, "xyz"))
+    for tree in TREES[36:]:
+        scores = dict(zip("xyz", model.decision_function([tree])[0], strict=True))
+        found = explain(model, tree)
+        assert (found.towards, found.against) == (model.predict([tree])[0], None)
+        assert_adds_up(found, scores[found.towards])
+        assert_adds_up(explain(model, tree, towards="z"), scores["z"])
+
+
+def test_an_svm_that_learnt_by_pairs():
+    model = svm(tk.OrderedTreeKernel(), decision_function_shape="ovo").fit(
+        TREES[:36], labels(36, [5, 6, 7, 8])
+    )
+    tree, pairs = TREES[39], [(5, 6), (5, 7), (5, 8), (6, 7), (6, 8), (7, 8)]
+    for (i, j), value in zip(pairs, model.decision_function([tree])[0], strict=True):
+        assert_adds_up(explain(model, tree, towards=i, against=j), value)
+        assert_adds_up(explain(model, tree, towards=j, against=i), -value)
+    found = explain(model, tree)
+    assert found.towards == model.predict([tree])[0] != found.against
+
+
+def test_a_search_is_explained_by_its_best_model():
+    model = GridSearchCV(svm(tk.OrderedTreeKernel()), {"svc__C": [1, 10]}, cv=2).fit(TREES, labels(40))
+    assert_adds_up(explain(model, TREES[0]), model.decision_function(TREES[:1])[0])
+
+
+def test_trees_past_float64():
+    trees = [star(530), star(540), Tree("A", ["C"] * 530), Tree("A", ["C"] * 3)]
+    for model in svm(tk.OrderedTreeKernel(1.0)), VotedPerceptron(tk.OrderedTreeKernel(1.0, normalize=False)):
+        found = explain(model.fit(trees, list("xxyy")), star(535), 1)
+        assert_adds_up(found, model.decision_function([star(535)])[0])
+        assert found.nodes[0] < -0.5
+        assert found.fragments[0].contribution < 0
+
+
+def test_a_tree_with_nothing_known():
+    for model in svm(tk.OrderedTreeKernel()), VotedPerceptron():
+        found = explain(model.fit(TREES, labels(40)), Tree("new"))
+        assert (found.fragments, found.nodes.tolist(), found.decision) == ((), [0], found.bias)
+
+
+def test_labels_stay_text_in_a_notebook():
+    hostile = "<img src=x onerror=f()>"
+    trees = [Tree(hostile, ["B"]), Tree("C", ["D"])]
+    html = explain(svm(tk.OrderedTreeKernel()).fit(trees, [hostile, "&"]), trees)._repr_html_()
+    page = ElementTree.fromstring(f"<div>{html}</div>")
+    assert not [element for element in page.iter() if element.tag.endswith("img")]
+    assert hostile in page.find("p").text
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        (VotedPerceptron(tk.PolynomialKernel(tk.OrderedTreeKernel())), {}, "not linear in fragments"),
+        (make_pipeline(tk.OrderedTreeKernel(), SVC()), {}, "precomputed"),
+        (make_pipeline(tk.OrderedTreeKernel(), LogisticRegression()), {}, "LogisticRegression"),
+        (VotedPerceptron(), {"towards": "w"}, "no class 'w'"),
+        (VotedPerceptron(), {"towards": "x", "against": "x"}, "different"),
+    ],
+)
+def test_refusals(model, options, message):
+    with pytest.raises(ValueError, match=message):
+        explain(model.fit(TREES, labels(40)), TREES[0], **options)
+
+
+def test_an_unfitted_model():
+    with pytest.raises(NotFittedError):
+        explain(svm(tk.OrderedTreeKernel()), TREES[0])

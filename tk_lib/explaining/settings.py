@@ -1,0 +1,37 @@
+"""A tree kernel's settings, in the terms of `tk_lib.fragments`."""
+
+from typing import NamedTuple
+
+from .. import kernels
+from ..fragments import MutationScores
+from ..kernels.similarity import Similarity
+
+KINDS = {
+    kernels.SubsetTreeKernel: "subset",
+    kernels.SubtreeKernel: "subtree",
+    kernels.PartialTreeKernel: "partial",
+    kernels.OrderedTreeKernel: "ordered",
+    kernels.ElasticTreeKernel: "elastic",
+    kernels.BagOfLabelsKernel: "labels",
+}
+
+
+class Settings(NamedTuple):
+    kind: str
+    decay: float
+    gap: float
+    mutations: MutationScores | None
+    similarity: Similarity | None  # only where there is no mutation table behind it
+
+
+def settings_of(kernel: kernels.TreeKernel) -> Settings:
+    kind = next((kind for family, kind in KINDS.items() if isinstance(kernel, family)), None)
+    if kind is None:
+        raise ValueError(
+            f"expected one tree kernel, such as OrderedTreeKernel(), not a {type(kernel).__name__}; "
+            "of a combined kernel, pass one of its parts"
+        )
+    rule = kernel._rule()
+    if isinstance(kernel.similarity, kernels.Mutations):
+        return Settings(kind, rule.decay, rule.gap, kernel.similarity.scores, None)
+    return Settings(kind, rule.decay, rule.gap, None, kernel.similarity)
