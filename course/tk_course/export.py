@@ -19,7 +19,11 @@ TEMPLATE = (
 {% block html_head_js %}<meta name="generator" content="GENERATOR">{% endblock %}
 {% block html_head_js_mathjax %}{% endblock %}
 {% block html_head_js_mermaidjs %}{% endblock %}
-{% block html_head_css %}<style>main { max-width: 70em; margin: auto } math { font-size: 110% }</style>
+{% block html_head_css %}<style>
+main { max-width: 1100px; margin: auto }
+math { font-size: 110% }
+.jp-RenderedText pre { word-break: normal }
+</style>
 {% endblock %}"""
 ).replace("GENERATOR", GENERATOR)
 
@@ -41,7 +45,7 @@ class _Renderer(IPythonRenderer):
 
 
 class _Exporter(HTMLExporter):
-    def markdown2html(self, source: str) -> str:  # type: ignore[override]
+    def markdown2html(self, source: str) -> str:
         return MarkdownWithMath(renderer=_Renderer(escape=False)).render(source)
 
 

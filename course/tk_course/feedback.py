@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import wraps
 from numbers import Real
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,8 @@ def exercise(check: Callable[..., str | None]) -> Callable[..., None]:
             return
         if os.environ.get("NBGRADER_EXECUTION"):
             raise AssertionError(message)
-        print(message, file=sys.stderr)
+        # JupyterLab would break a long line in the middle of a word.
+        print("\n".join(fill(line, 100) for line in message.splitlines()), file=sys.stderr)
 
     return report
 

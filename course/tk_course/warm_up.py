@@ -22,14 +22,14 @@ def warm_up() -> None:
     for trees in (SMALL, WIDE):
         for kernel in kernels:
             kernel.gram(trees)
-            kernel.node_values(*trees[:2])
+            kernel.node_values(trees[0], trees[1])
         (tk_lib.PolynomialKernel(ordered) + tk_lib.ForestKernel(ordered)).gram(trees)
         tk_lib.PolynomialKernel(raw).log_gram(trees)
         labels = [0, 1] * (len(trees) // 2)
         tk_lib.VotedPerceptron(raw).fit(trees, labels).predict(trees)
     tk_lib.VotedPerceptron(raw).leave_one_out(SMALL, [0, 1] * 4)
     for kernel in (ordered, elastic):
-        tk_lib.top_fragments(kernel, *SMALL[:2])
+        tk_lib.top_fragments(kernel, SMALL[0], SMALL[1])
         for method in ("anchored", "paper"):
             tk_lib.NodeMarker(kernel, method).fit(SMALL, [[1]] * len(SMALL)).predict(SMALL)
     import_module("matplotlib.font_manager")  # it builds a cache of its own
