@@ -7,7 +7,7 @@ A letter is a label, a pair of similar labels, a production (subset) or a whole 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from math import log
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -114,4 +114,4 @@ class Alphabet:
                 stack.append((production[0], list(production[1:]), place))
             else:
                 stack.append((self.letters[letter].names[side], [], None))
-        return Tree("", stack[0][1]).children[0]
+        return cast(Tree, stack[0][1][0])

@@ -38,9 +38,10 @@ def choose_decision(form: LinearForm, item: Forest, prediction: Any, towards: An
             raise ValueError("`towards` and `against` must be different classes")
         pairs, pair = form.pairs or [(1, 0)], (classes.index(towards), classes.index(against))
         row, sign = (pairs.index(pair), 1) if pair in pairs else (pairs.index(pair[::-1]), -1)
-    coef = _of_vote(form, item, form.histories[row]) if form.histories else Signed.of(form.coef[row])
-    bias = sign * float(form.bias[row]) or 0.0  # never -0
-    return Decision(towards, against, Signed(coef.logs, sign * coef.signs), bias)
+    coef, bias = Signed.of(form.coef[row]), float(form.bias[row])
+    if form.histories:
+        coef, bias = _of_vote(form, item, form.histories[row])
+    return Decision(towards, against, Signed(coef.logs, sign * coef.signs), sign * bias or 0.0)
 
 
 def _by_wins(form: LinearForm, item: Forest) -> list[int]:
@@ -50,7 +51,7 @@ def _by_wins(form: LinearForm, item: Forest) -> list[int]:
     return sorted(range(len(form.classes)), key=lambda c: -winners.count(c))
 
 
-def _of_vote(form: LinearForm, item: Forest, history: History) -> Signed:
+def _of_vote(form: LinearForm, item: Forest, history: History) -> tuple[Signed, float]:
     """A vote is not linear. This is the average of the perceptrons that won it, scaled to their margin."""
     gram = Corpus(form.kernel, [item]).numbers(Corpus(form.kernel, form.kernel._items(form.support)))
     kernel_values, margin = Signed.of(gram[0]), np.zeros(1)
@@ -61,6 +62,6 @@ def _of_vote(form: LinearForm, item: Forest, history: History) -> Signed:
     uses = winning[::-1].cumsum()[::-1]  # a mistake is part of every later perceptron
     coef = Signed.of(np.bincount(history.mistakes, history.signs * uses, len(kernel_values.logs)))
     score, _ = Signed(coef.logs + kernel_values.logs, coef.signs * kernel_values.signs).total()
-    if score == -inf or not margin[0]:  # a tie
-        return Signed.of(np.zeros(len(coef.logs)))
-    return Signed(coef.logs + log(abs(margin[0])) - score, coef.signs)
+    if score == -inf or not margin[0]:  # a tie, or a vote that only rounding decided
+        return Signed.of(np.zeros(len(coef.logs))), float(margin[0])
+    return Signed(coef.logs + log(abs(margin[0])) - score, coef.signs), 0.0

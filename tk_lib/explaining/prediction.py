@@ -23,7 +23,7 @@ from .shared import UNPROVEN, paired
 from .space import Space, Weighted
 
 MATRIX_CELLS = 2_000_000  # of the node pairs held at once
-SEARCH_PAIRS = 4_000_000  # past this, the search looks at the most influential support trees only
+SEARCH_PAIRS = 1_500_000  # past this, the search looks at the most influential support trees only
 SPARE = 5  # and then finds this many times more fragments, to be weighed against all support trees
 
 
@@ -174,7 +174,7 @@ def _evidence(
     space = searched = Space(settings, a, b)
     if space.pairs > SEARCH_PAIRS:
         order = np.argsort(-influence.round(12), kind="stable")
-        chosen = order[: max(1, len(order) * SEARCH_PAIRS // space.pairs // 2)]
+        chosen = order[: max(1, len(order) * SEARCH_PAIRS // space.pairs // 3)]
         searched = space.narrowed(chosen)
     search = Search(searched, k if searched is space else SPARE * k, budget)
     found = search.run()

@@ -6,15 +6,6 @@ from .. import kernels
 from ..fragments import MutationScores
 from ..kernels.similarity import Similarity
 
-KINDS = {
-    kernels.SubsetTreeKernel: "subset",
-    kernels.SubtreeKernel: "subtree",
-    kernels.PartialTreeKernel: "partial",
-    kernels.OrderedTreeKernel: "ordered",
-    kernels.ElasticTreeKernel: "elastic",
-    kernels.BagOfLabelsKernel: "labels",
-}
-
 
 class Settings(NamedTuple):
     kind: str
@@ -25,13 +16,12 @@ class Settings(NamedTuple):
 
 
 def settings_of(kernel: kernels.TreeKernel) -> Settings:
-    kind = next((kind for family, kind in KINDS.items() if isinstance(kernel, family)), None)
-    if kind is None:
+    if not isinstance(kernel, kernels.TreeKernel):
         raise ValueError(
             f"expected one tree kernel, such as OrderedTreeKernel(), not a {type(kernel).__name__}; "
             "of a combined kernel, pass one of its parts"
         )
     rule = kernel._rule()
     if isinstance(kernel.similarity, kernels.Mutations):
-        return Settings(kind, rule.decay, rule.gap, kernel.similarity.scores, None)
-    return Settings(kind, rule.decay, rule.gap, None, kernel.similarity)
+        return Settings(kernel.kind, rule.decay, rule.gap, kernel.similarity.scores, None)
+    return Settings(kernel.kind, rule.decay, rule.gap, None, kernel.similarity)
