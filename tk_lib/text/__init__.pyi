@@ -18,6 +18,7 @@ from .paragraph import Sentence as Sentence
 from .paragraph import Span as Span
 from .paragraph import Word as Word
 from .paragraph import coreference_arcs as coreference_arcs
+from .paragraph import join as join
 from .paragraph import random_arcs as random_arcs
 from .parsers import MissingParserError as MissingParserError
 from .parsers import from_spacy as from_spacy

@@ -11,12 +11,14 @@ from pathlib import Path
 from sys import intern
 from typing import Literal
 
+from ..readers.sources import blame, decode, files
 from ..tree import Tree
 from .annotations import Note, discourse_notes, entity_notes, read_discourse, read_entities
 from .paragraph import Paragraph, Sentence, Span, Word, coreference_arcs
 
 Unit = Literal["paragraph", "document"]
 COMMENT = re.compile(r"#\s*(newdoc|newpar|constituency)(?:\s+id)?\s*(?:=\s*(.*))?$")
+QUOTED = re.compile(r'"[^"]*(""[^"]*)+"')
 WORD_ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
 
 
@@ -43,22 +45,22 @@ def read_conllu(
     unit: Unit = "paragraph",
     *,
     phrases: Iterable[Tree] | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str = "utf-8",
 ) -> list[Paragraph]:
-    """The paragraphs of a CoNLL-U file, with its coreference and RST arcs if it has any.
+    """The paragraphs of a CoNLL-U file, or a folder of them, with any coreference and RST arcs.
 
     `# newpar` and `# newdoc` start a paragraph, and arcs between paragraphs are left out. With
     `unit="document"` each document is one `Paragraph`, with all its arcs. `phrases` gives a
     constituency tree for each sentence, such as `read_trees` reads from GUM's bracket files.
     """
-    try:
-        return parse_conllu(Path(path).read_text(encoding), unit, phrases=phrases, name=Path(path).stem)
-    except UnicodeError as error:
-        raise ValueError(
-            f"{path}: not {encoding} text ({error}); save it as UTF-8, or pass encoding="
-        ) from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    paragraphs = []
+    for name, place, data in files(Path(path), "*.conll*"):
+        with blame(name):
+            text = decode(data, encoding)
+            paragraphs += parse_conllu(text, unit, phrases=phrases, name=str(place).rsplit(".conll", 1)[0])
+    if not paragraphs:
+        raise ValueError(f"{path}: there is no .conllu file in it")
+    return paragraphs
 
 
 def parse_conllu(
@@ -106,14 +108,16 @@ def _blocks(text: str) -> Iterator[Block]:
     """A sentence ends where the numbers start again, so lost or added blank lines change nothing."""
     block, comments, has_words = Block(), {}, False
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip().lstrip("\ufeff")  # joined files keep their byte order marks
-        if match := COMMENT.match(line):
-            comments[match[1]] = match[2] or ""
-        if not line or line[0] == "#":
+        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+        if '""' in line:  # a spreadsheet quotes the cells that hold a quote, and doubles it
+            cells = [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in cells]
+        if not any(cells) or cells[0].lstrip('"').startswith("#"):
+            if match := COMMENT.match(" ".join(cells).strip()):
+                comments[match[1]] = match[2] or ""
             continue
-        row = [cell.strip() or "_" for cell in line.split("\t")] if "\t" in line else line.split()
-        if len(row) != 10:
-            raise ValueError(f"line {number}: expected 10 columns with tabs between, and found {len(row)}")
+        if len(cells) < 10 or any(cells[10:]):
+            raise ValueError(f"line {number}: expected 10 columns with tabs between, and found {len(cells)}")
+        row = [cell or "_" for cell in cells[:10]]
         if has_words and (row[0] == "1" or row[0].startswith(("1-", "0."))):
             yield block
             block, has_words = Block(), False

@@ -36,6 +36,7 @@ class Mention(NamedTuple):
     pronoun: str  # "he" for he, him and his; empty for a noun
     role: str  # the head's relation
     governor: int | None
+    renames: int | None  # the head of the mention that grammar equates it with
     plural: bool
     is_name: bool
     is_new: bool  # as "a lease" is, and "the lease" is not
@@ -75,16 +76,17 @@ def _mentions(sentence: Sentence, index: int) -> Iterator[Mention]:
         if word.relation in {"expl", "fixed", "goeswith"} | NAME_PARTS:
             continue
         inside = [i for i in dependents if words[i].relation in {"det"} | MODIFIERS | POSSESSORS]
-        inside = [
-            i for i in inside if not pronoun and sentence.head_of(min(i, head), max(i, head) + 1) == head
-        ]
+        start, end = min([head, *inside]), max([head, *inside]) + 1
+        if pronoun or sentence.head_of(start, end) != head:  # crossing branches let another word in
+            start, end = head, head + 1
         yield Mention(
-            Span(index, min([head, *inside]), max([head, *inside]) + 1),
+            Span(index, start, end),
             head,
             word.spelling("lemma"),
             pronoun,
             word.relation,
             word.head,
+            _renamed(sentence, head),
             plural=pronoun == "they" or "Number=Plur" in word.features or word.xpos in ("NNS", "NNPS"),
             is_name=word.upos == "PROPN",
             is_new=any(words[i].form.lower() in NEW_THING for i in inside),
@@ -92,14 +94,26 @@ def _mentions(sentence: Sentence, index: int) -> Iterator[Mention]:
         )
 
 
+def _renamed(sentence: Sentence, index: int) -> int | None:
+    """The word "Ann" for "landlord", in both "Ann, my landlord" and "Ann is my landlord"."""
+    word = sentence.words[index]
+    if word.relation == "appos":
+        return word.head
+    clause = (
+        word.head if word.relation == "attr" and word.head is not None else index
+    )  # spaCy's verb, UD's noun
+    roles = {sentence.words[i].relation: i for i in sentence.dependents[clause]}
+    return roles.get("nsubj") if word.relation == "attr" or "cop" in roles and "case" not in roles else None
+
+
 def _keys(noun: Mention) -> frozenset[str]:
     return noun.modifiers | {noun.lemma} if noun.is_name else frozenset({noun.lemma})
 
 
 def _for_noun(noun: Mention, earlier: list[Mention], nouns: dict[str, list[Mention]]) -> Mention | None:
-    if noun.role == "appos":
+    if noun.renames is not None:
         for other in reversed(earlier):
-            if (other.span.sentence, other.head) == (noun.span.sentence, noun.governor):
+            if (other.span.sentence, other.head) == (noun.span.sentence, noun.renames):
                 return other
     if noun.is_new:
         return None
@@ -127,7 +141,9 @@ def _for_pronoun(
         score = SALIENCE.get(other.role.split(":")[0], 0.0) - 2 * (
             pronoun.span.sentence - other.span.sentence
         )
-        score += 3 * bool(other.pronoun) + (len(entity_of[other]) > 1) + 4 * (personal and other.is_name)
+        score += (
+            3 * bool(other.pronoun) + (len(entity_of[other]) > 1) + other.is_name * (4 if personal else -2)
+        )
         return score + 4 * (personal and bool(other.pronoun)), other.span.sentence, other.head
 
     return max(filter(agrees, earlier), key=salience, default=None)

@@ -71,7 +71,7 @@ def linked_trees(
     shaped = [shape(sentence, form, words) for sentence in paragraph.sentences]
     node_links = []
     for arc in paragraph.arcs:
-        if arc.kind in kinds and (within or arc.source.sentence != arc.target.sentence):
+        if arc.kind in kinds and (within or not arc.is_within):
             source, target = [
                 (s, shaped[s].node_of(start, end)) for s, start, end in (arc.source, arc.target)
             ]

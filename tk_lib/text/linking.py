@@ -74,11 +74,6 @@ def _compare(ours: Paragraph, gold: Paragraph, kind: str, within: bool | None, l
         return head(arc.source), entity.get(target, target), labelled and arc.relation.split("-")[0]
 
     found, wanted = (
-        [
-            key(a)
-            for a in p.arcs
-            if a.kind == kind and within in (None, a.source.sentence == a.target.sentence)
-        ]
-        for p in (ours, gold)
+        [key(a) for a in p.arcs if a.kind == kind and within in (None, a.is_within)] for p in (ours, gold)
     )
     return Agreement(len(set(found) & set(wanted)), len(found), len(wanted))

@@ -120,6 +120,15 @@ class Arc(NamedTuple):
     target: Span
     relation: str = ""
 
+    @property
+    def is_within(self) -> bool:
+        """Whether both ends are in one sentence."""
+        return self.source.sentence == self.target.sentence
+
+    def moved(self, sentences: int) -> Arc:
+        source, target = (Span(at + sentences, start, end) for at, start, end in (self.source, self.target))
+        return Arc(self.kind, source, target, self.relation)
+
 
 @dataclass(frozen=True, repr=False)
 class Paragraph:
@@ -159,12 +168,13 @@ class Paragraph:
 
     def split(self, starts: Sequence[int]) -> list[Paragraph]:
         """The parts that begin at these sentences, in rising order. Arcs between parts are left out."""
+        if not all(0 <= start < end for start, end in pairwise([*starts, len(self)])):
+            raise ValueError(f"the starts must rise, from 0 to at most {len(self) - 1}; they are {starts}")
         arcs: list[list[Arc]] = [[] for _ in starts]
         for arc in self.arcs:
             part = bisect(starts, arc.source.sentence) - 1
             if part >= 0 and part == bisect(starts, arc.target.sentence) - 1:
-                source, target = (Span(s - starts[part], *words) for s, *words in (arc.source, arc.target))
-                arcs[part].append(Arc(arc.kind, source, target, arc.relation))
+                arcs[part].append(arc.moved(-starts[part]))
         return [
             Paragraph(self.sentences[start:end], inside, self.document)
             for (start, end), inside in zip(pairwise([*starts, len(self)]), arcs, strict=True)
@@ -187,6 +197,17 @@ class Paragraph:
         return f"<Paragraph of {len(self)} sentences and {len(self.arcs)} arcs: {self.text[:60]!r}>"
 
 
+def join(paragraphs: Iterable[Paragraph]) -> Paragraph:
+    """The paragraphs as one, such as a whole document. It takes the last one's `document`."""
+    sentences: list[Sentence] = []
+    arcs, document = [], ""
+    for paragraph in paragraphs:
+        arcs += [arc.moved(len(sentences)) for arc in paragraph.arcs]
+        sentences += paragraph.sentences
+        document = paragraph.document
+    return Paragraph(sentences, arcs, document)
+
+
 def coreference_arcs(entities: Iterable[Iterable[Span]]) -> list[Arc]:
     """An arc from each mention of an entity to the mention before it."""
     return [
@@ -206,7 +227,7 @@ def random_arcs(paragraph: Paragraph, seed: int = 0) -> Paragraph:
 
     arcs = []
     # Sorted, so that the old arcs' places cannot show through their order.
-    kept = sorted((a.kind, a.relation, a.source.sentence != a.target.sentence) for a in paragraph.arcs)
+    kept = sorted((a.kind, a.relation, not a.is_within) for a in paragraph.arcs)
     for kind, relation, crosses in kept:
         sentences = draw.sample(range(len(paragraph)), 1 + crosses)
         arcs.append(Arc(kind, any_word(sentences[0]), any_word(sentences[-1]), relation))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from platformdirs import user_cache_path
 from tqdm import tqdm
@@ -64,10 +65,10 @@ def parse(
 
 
 def _one_line(text: str, index: int) -> str:
-    """Where a line happens to wrap must not change the parse."""
+    """How the text was wrapped or saved must not change the parse."""
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"text {index} must be a string with words in it, not {text!r}")
-    return " ".join(text.split())
+    return " ".join(normalize("NFC", text).replace("\ufeff", "").split())
 
 
 def _store(paragraph: Paragraph, path: Path) -> None:
