@@ -7,7 +7,7 @@ A letter is a label, a pair of similar labels, a production (subset) or a whole 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from math import log
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class Alphabet:
     def fragment(self, word: Word, side: int) -> Tree:
         """The tree that a word spells."""
         if self.settings.kind == "subtree":
-            tree, node, _ = self._subtrees[self.letters[word[0]].names[side]]
+            tree, node, _ = self._subtrees[int(self.letters[word[0]].names[side])]
             return tree.subtree(node)
         stack: list[tuple[str, list[Tree | str], int | None]] = [("", [], None)]
         for letter in word:
@@ -114,4 +114,4 @@ class Alphabet:
                 stack.append((production[0], list(production[1:]), place))
             else:
                 stack.append((self.letters[letter].names[side], [], None))
-        return cast(Tree, stack[0][1][0])
+        return Tree("", stack[0][1]).children[0]
