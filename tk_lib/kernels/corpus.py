@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,14 +55,14 @@ class Corpus:
     The blocks depend on the items alone, so results are the same to the bit on any number of threads.
     """
 
-    def __init__(self, kernel: Kernel, items: Sequence[Any]) -> None:
+    def __init__(self, kernel: Kernel, items: Sequence[Any], block_nodes: int | None = None) -> None:
         self.kernel, self.items = kernel, items
         sizes = kernel._sizes(items)
         self.nodes = sum(sizes)
-        limit = min(max(self.nodes // 8, BLOCK_NODES[0]), BLOCK_NODES[1])
+        self.block_nodes = block_nodes or min(max(self.nodes // 8, BLOCK_NODES[0]), BLOCK_NODES[1])
         starts, filled = [0], 0
         for item, size in enumerate(sizes):
-            if item and (filled + size > limit and size or item - starts[-1] == BLOCK_ITEMS):
+            if item and (filled + size > self.block_nodes and size or item - starts[-1] == BLOCK_ITEMS):
                 starts.append(item)
                 filled = 0
             filled += size
@@ -69,7 +70,13 @@ class Corpus:
         self.blocks: dict[int, Prepared] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Corpus, (self.kernel, self.items)  # a stored model holds trees, and no engine's layout
+        # A stored model holds its trees, and nothing of the engine's layout.
+        return Corpus, (self.kernel, self.items, self.block_nodes)
+
+    def split(self, blocks: int) -> list[Corpus]:
+        """Parts of so many blocks each, which they cut where this corpus does."""
+        starts = [span.start for span in self.spans[::blocks]]
+        return [Corpus(self.kernel, self.items[a:b], self.block_nodes) for a, b in pairwise([*starts, None])]
 
     def block(self, index: int) -> Prepared:
         if index not in self.blocks:
@@ -83,7 +90,11 @@ class Corpus:
         return values
 
     def matrix(
-        self, columns: Corpus, finish: Callable[[Numbers], Numbers] = wide.to_float, dtype: type = float
+        self,
+        columns: Corpus,
+        finish: Callable[[Numbers], Numbers] = wide.to_float,
+        dtype: type = float,
+        threads: int | None = None,
     ) -> Numbers:
         """The kernel between these items and `columns`, with `finish` applied to each tile."""
         shape, square, job = (len(self.items), len(columns.items)), columns is self, Job()
@@ -101,8 +112,9 @@ class Corpus:
                 out[self.spans[j], self.spans[i]] = values.T
 
         long = self.nodes * columns.nodes > SHORT_JOB or max(self.nodes, columns.nodes) > BLOCK_NODES[1] * 20
-        n_jobs = self.kernel._n_jobs()
-        threads = thread_count(n_jobs) if long else 0
+        if threads is None:
+            n_jobs = self.kernel._n_jobs()
+            threads = long * thread_count(n_jobs) if long or n_jobs is not None else 0
         # The first round touches each block once, so that no two threads prepare the same one.
         heights, widths = range(len(self.spans)), range(len(columns.spans))
         if square:

@@ -1,0 +1,112 @@
+"""Threads, forks, interrupts, progress and the compiled-code cache."""
+
+import _thread
+import multiprocessing
+import subprocess
+import sys
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from random_trees import random_trees
+
+from tk_lib import ElasticTreeKernel, OrderedTreeKernel, SubsetTreeKernel
+from tk_lib.engine import jobs
+
+TREES = random_trees(np.random.default_rng(0), 250, 60)
+
+
+def gram(n_jobs=2):
+    return OrderedTreeKernel(n_jobs=n_jobs).gram(TREES)
+
+
+@pytest.mark.parametrize("kind", [SubsetTreeKernel, OrderedTreeKernel, ElasticTreeKernel])
+def test_results_do_not_depend_on_the_thread_count(kind):
+    one, many = (kind(n_jobs=n_jobs).gram(TREES) for n_jobs in (1, 5))
+    assert (one == many).all()
+
+
+def test_one_fitted_kernel_serves_many_threads():
+    kernel = OrderedTreeKernel().fit(TREES)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(kernel.transform, [TREES] * 4))
+    for result in results:
+        np.testing.assert_allclose(result, gram(), rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork")
+def test_forked_workers():
+    expected = gram()
+    method = "fork" if "fork" in multiprocessing.get_all_start_methods() else "spawn"
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        assert all((result == expected).all() for result in pool.map(gram, [2, 2]))
+
+
+def test_an_interrupt_stops_the_workers_and_the_kernel_stays_usable(monkeypatch):
+    kernel, expected = OrderedTreeKernel(n_jobs=1).fit(TREES), gram()
+    compare, tiles, outcomes, over = OrderedTreeKernel._compare, [], [], threading.Event()
+
+    def interrupted(self, rows, columns, job):
+        tiles.append(job)
+        _thread.interrupt_main()
+        while not job.stop[0]:
+            over.wait(0.01)
+        try:
+            return compare(self, rows, columns, job)
+        except CancelledError:
+            outcomes.append("cancelled")
+            raise
+        finally:
+            over.set()
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(OrderedTreeKernel, "_compare", interrupted)
+        kernel.transform(TREES)
+    assert over.wait(60)
+    assert (len(tiles), outcomes) == (1, ["cancelled"])
+    np.testing.assert_allclose(kernel.transform(TREES), expected, rtol=1e-12)
+
+
+def test_only_long_work_shows_progress(monkeypatch):
+    bars, shown = [], threading.Event()
+
+    class Bar:
+        n = 0
+
+        def __init__(self, total, **_):
+            bars.append(total)
+
+        def __enter__(self): ...
+        def __exit__(self, *_): ...
+        def update(self, _):
+            shown.set()
+
+    monkeypatch.setattr("tqdm.tqdm", Bar)
+    monkeypatch.setattr(jobs, "QUIET_SECONDS", 1e9)
+    gram()
+    assert not bars
+    monkeypatch.setattr(jobs, "QUIET_SECONDS", 0)
+    jobs.Job().run(lambda task: task and shown.wait(60), [0, 1, 2], threads=1)
+    assert bars == [3]
+
+
+def test_thread_count_respects_a_cap(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    assert [jobs.thread_count(n_jobs) for n_jobs in (None, 5, -1, -2)] == [3, 5, 8, 7]
+
+
+def test_works_where_no_cache_is_writable_and_imports_nothing_heavy():
+    script = """
+import sys, numba.core.caching as caching
+def refuse(self): raise PermissionError
+caching._CacheLocator.ensure_cache_path = refuse
+from tk_lib import OrderedTreeKernel, Tree
+from tk_lib.engine.sweep import sweep
+assert isinstance(sweep._cache, caching.NullCache)
+print(OrderedTreeKernel(1, normalize=False)(Tree.parse("(A B C)"), Tree.parse("(A (X B C))")))
+print({"IPython", "ipywidgets", "matplotlib", "stanza", "spacy", "torch", "dask"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["3.0", "set()"]

@@ -1,0 +1,92 @@
+"""Gram matrices on a Dask cluster, and on disk."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from .engine import wide
+from .engine.jit import Floats
+from .kernels import Kernel
+from .kernels.corpus import Corpus, Item
+
+try:
+    import dask
+    import dask.array
+    import distributed
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError('this needs Dask: pip install "dask[array,distributed]"') from error
+
+
+def dask_gram(
+    kernel: Kernel,
+    rows: Iterable[Item],
+    columns: Iterable[Item] | None = None,
+    *,
+    client: distributed.Client | None = None,
+    log: bool = False,
+    blocks_per_chunk: int = 4,
+) -> Any:
+    """`kernel.gram`, or `log_gram`, as a lazy Dask array. The values are the same to the bit.
+
+    The trees go to `client` (by default the current one) now, and only once. A block holds at most
+    1000 trees, so a chunk takes at most `8 * blocks_per_chunk ** 2` MB.
+    """
+    if blocks_per_chunk < 1:
+        raise ValueError(f"blocks_per_chunk must be at least 1, not {blocks_per_chunk}")
+    cluster = client or distributed.get_client()
+
+    def send(corpus: Corpus) -> list[tuple[Any, int]]:
+        corpus.kernel._block(corpus.items[:1])  # report bad settings here, not on a worker
+        # Unlike scattered data, a task's argument stays with the scheduler, and outlives any worker.
+        parts = corpus.split(blocks_per_chunk)
+        return [
+            (cluster.submit(pickle.loads, distributed.protocol.pickle.dumps(p)), len(p.items)) for p in parts
+        ]
+
+    row_corpus, column_corpus = clone(kernel)._corpora(rows, columns)
+    square, row_parts = column_corpus is row_corpus, send(row_corpus)
+    column_parts = row_parts if square else send(column_corpus)
+    chunks = {}
+    for i, (row_part, height) in enumerate(row_parts):
+        for j, (column_part, width) in enumerate(column_parts[: i + 1] if square else column_parts):
+            values = dask.delayed(_chunk)(row_part, None if square and i == j else column_part, log)
+            chunk = dask.array.from_delayed(values, (height, width), float)
+            if square:
+                chunks[j, i] = chunk.T
+            chunks[i, j] = chunk
+    return dask.array.block([[chunks[i, j] for j in range(len(column_parts))] for i in range(len(row_parts))])
+
+
+def store_gram(gram: Any, path: str | os.PathLike[str], client: distributed.Client | None = None) -> None:
+    """Compute a Dask array into a .npy file that all workers can reach; it may be larger than memory.
+
+    The file appears only when it is whole. `np.load(path, mmap_mode="r")` opens it.
+    """
+    target = Path(path).resolve()
+    with TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder) / target.name
+        np.lib.format.open_memmap(draft, "w+", gram.dtype, gram.shape).flush()
+        places = dask.array.core.slices_from_chunks(gram.chunks)
+        writes = [
+            dask.delayed(_write)(c, draft, p) for c, p in zip(gram.to_delayed().flat, places, strict=True)
+        ]
+        dask.compute(writes, scheduler=client)
+        draft.replace(target)
+
+
+def _chunk(rows: Corpus, columns: Corpus | None, log: bool) -> Floats:
+    return rows.matrix(columns or rows, wide.log if log else wide.to_float, threads=0)
+
+
+def _write(chunk: Floats, path: Path, place: tuple[slice, slice]) -> None:
+    stored = np.lib.format.open_memmap(path, "r+")
+    stored[place] = chunk
+    stored.flush()
