@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -31,6 +32,11 @@ def home(tmp_path, monkeypatch):
 
 def is_trusted(path):
     return NotebookNotary().check_signature(nbformat.read(path, as_version=4))
+
+
+def test_the_installed_lessons_are_those_of_this_checkout():
+    checkout = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+    assert [path.read_bytes() for path in lesson_paths()] == [path.read_bytes() for path in checkout]
 
 
 def test_lab_copies_the_course_and_trusts_its_copies(tmp_path):

@@ -36,7 +36,7 @@ def forest_kernel(answer: Callable[..., float]) -> str:
         "Sum over all pairs of trees. Then normalise, by each forest's sum with itself.",
         mistakes,
     )
-    return "Sentence order plays no part in it, and neither does anything that ties two sentences together."
+    return "It sees neither the order of the sentences nor anything that ties them together."
 
 
 @exercise
