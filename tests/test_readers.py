@@ -18,7 +18,8 @@ EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
 ERRORS = {"unbalanced.trees": "line 2", "empty.trees": "holds no trees", "external_entity.xml": "&part;"}
 A, B = '(S (N owl) (, ,) (Q ") (: ;))', "(S (N café) (SYM \\) (SYM #))"
 TREES = [Tree.parse(A), Tree.parse(B)]
-CONLLU = "# text = Owls sleep\n1\tOwls\towl\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tsleep\tsleep\tVERB\t_\t_\t0\troot\t_\t_\n"
+CONLLU = "# text = Owls sleep\n1\tOwls\towl\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
+CONLLU += "2\tsleep\tsleep\tVERB\t_\t_\t0\troot\t_\t_\n"
 
 
 @pytest.fixture

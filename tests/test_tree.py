@@ -4,7 +4,6 @@ import pickle
 import random
 import sys
 
-import nltk
 import numpy as np
 import pytest
 
@@ -99,6 +98,7 @@ def test_errors_say_where_and_why(text, offset, message):
 
 
 def test_from_nltk():
+    nltk = pytest.importorskip("nltk", reason="needs NLTK, from the dev extra")
     assert str(Tree.from_nltk(nltk.Tree.fromstring(OWL))) == OWL
     assert str(Tree.from_nltk(nltk.Tree.fromstring(f"( {OWL} )"))) == OWL
     chunked = nltk.Tree("S", [nltk.Tree("NP", [("New York", "NNP")]), ("sleeps", "V")])

@@ -22,7 +22,7 @@ from .tree import Tree
 # Okabe and Ito's colours, which colour-blind readers can tell apart; shapes carry on where they run out.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 SHAPES = "o^sDvPX*"
-PIXELS = 1000  # a larger matrix is averaged down to this, which no screen would show the difference of
+PIXELS = 1000  # a larger matrix is averaged down to this
 
 
 class Plot(Figure):
@@ -38,9 +38,9 @@ def gram_heatmap(gram: ArrayLike, labels: ArrayLike | None = None, ax: Axes | No
     """The matrix sorted by class. Bright blocks are classes; a lone diagonal wants a lower decay."""
     matrix, classes, codes = _checked(gram, labels)
     size, order = len(matrix), np.argsort(codes, kind="stable")
-    bins = np.array_split(order, min(size, PIXELS))
-    starts, counts = np.cumsum([0, *map(len, bins)])[:-1], np.array([len(rows) for rows in bins])
-    image = np.array([np.add.reduceat(matrix[rows].mean(axis=0)[order], starts) / counts for rows in bins])
+    edges = np.linspace(0, size, min(size, PIXELS) + 1).round().astype(int)
+    rows = np.array([matrix[items].mean(axis=0)[order] for items in np.split(order, edges[1:-1])])
+    image = np.add.reduceat(rows, edges[:-1], axis=1) / np.diff(edges)
     # The colours span the values off the diagonal, which would otherwise take the whole scale.
     low, high = np.percentile(image[~np.eye(len(image), dtype=bool)], [0, 99])
     if high - low <= 1e-6 * image.max():
