@@ -182,3 +182,10 @@ def test_refusals(model, options, message):
 def test_an_unfitted_model():
     with pytest.raises(NotFittedError):
         explain(svm(tk.OrderedTreeKernel()), TREES[0])
+
+
+@pytest.mark.parametrize("classes", ["xy", "xyz"])
+def test_a_tree_classifier(classes):
+    model = tk.TreeClassifier("ordered", decay=0.4, C=10).fit(TREES[:36], labels(36, classes))
+    found, scores = explain(model, TREES[39]), model.decision_function(TREES[39:])[0]
+    assert_adds_up(found, scores if len(classes) == 2 else scores[classes.index(found.prediction)])
