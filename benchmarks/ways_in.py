@@ -1,0 +1,91 @@
+"""Small calls, readers, whole classifiers and start-up."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from workloads import Rows, Setup, duration, questions, timed
+
+import tk_data
+import tk_lib
+from tk_lib import Page, Tree, TreeClassifier, extended_trees, read_conllu, read_trees, write_trees
+
+KERNELS = {
+    "subset": tk_lib.SubsetTreeKernel(),
+    "subtree": tk_lib.SubtreeKernel(),
+    "partial": tk_lib.PartialTreeKernel(),
+    "ordered": tk_lib.OrderedTreeKernel(),
+    "elastic": tk_lib.ElasticTreeKernel(),
+    "mutations": tk_lib.OrderedTreeKernel(
+        similarity=tk_lib.Mutations({("NN", "NNS"): 0.5, ("VBZ", "VBD"): 0.5})
+    ),
+    "bag of labels": tk_lib.BagOfLabelsKernel(),
+    "polynomial of ordered": tk_lib.PolynomialKernel(tk_lib.OrderedTreeKernel(), 3),
+}
+FIRST_VALUE = """
+import time
+began = time.perf_counter()
+import tk_lib
+tk_lib.OrderedTreeKernel()(tk_lib.Tree.parse("(A B C)"), tk_lib.Tree.parse("(A B)"))
+print(time.perf_counter() - began)
+"""
+
+
+def calls(setup: Setup) -> Rows:
+    small = [tree for tree in questions() if 28 <= len(tree) <= 32][:400]
+    paragraphs = [paragraph for file in tk_data.gum()[:10] for paragraph in read_conllu(file.path)]
+    forests = [extended_trees(paragraph) for paragraph in paragraphs]
+    for name, kernel in KERNELS.items():
+        pair = timed(lambda k: list(map(k, small[::2], small[1::2])), kernel)[1] / len(small[::2])
+        yield {
+            "Kernel": name,
+            "One pair, 30 nodes": duration(pair),
+            "Gram, 100 questions": duration(timed(kernel.gram, questions()[:100])[1]),
+            "Gram, 2000 questions": duration(timed(kernel.gram, questions()[:2000])[1]),
+            "One tree against 5452": duration(timed(kernel.fit(questions()).transform, small[:1], runs=5)[1]),
+            f"Gram, {len(forests)} extended forests": duration(timed(kernel.gram, forests)[1]),
+        }
+
+
+def readers(setup: Setup) -> Rows:
+    page = tk_data.bookshop()[0][0].source
+    row = "<tr><td><a href='#'>a link</a></td><td><b>bold</b> text</td></tr>"
+    with TemporaryDirectory() as folder:
+        write_trees(file := Path(folder) / "questions.trees", questions())
+        for name, read in {
+            "brackets, one tree": lambda: [Tree.parse("(S (NP (D the) (N owl)) (VP (V sleeps)))")],
+            "brackets, a file of questions": lambda: read_trees(file),
+            "HTML, a shop's page": lambda: [Page.from_html(page).tree],
+            "HTML, a long table": lambda: [Tree.from_html(f"<table>{row * 20_000}</table>")],
+            "XML, a long table": lambda: [Tree.from_xml(f"<table>{row * 20_000}</table>")],
+            "CoNLL-U, one GUM document": lambda: read_trees(tk_data.gum()[0].path),
+        }.items():
+            trees, seconds = timed(read)
+            yield {"Input": name, "Nodes": sum(map(len, trees)), "Time": duration(seconds)}
+
+
+def classifier(setup: Setup) -> Rows:
+    for name, load in ("questions", tk_data.questions), ("INEX 2005", tk_data.inex2005):
+        (trees, labels), (new, truth) = load("train"), load("test")
+        model, seconds = timed(TreeClassifier().fit, trees, labels, runs=1)
+        yield {
+            "TreeClassifier()": name,
+            "Search and fit": duration(seconds),
+            "Chosen": ", ".join(f"{key} {value}" for key, value in model.best_params_.items() if value),
+            "Test accuracy": f"{np.mean(model.predict(new) == truth):.1%}",
+            "Predicting one tree": duration(timed(model.predict, new[:1])[1]),
+        }
+
+
+def start(setup: Setup) -> Rows:
+    with TemporaryDirectory() as cache:
+        for name, runs in ("the first time ever", 1), ("with compiled code cached", 3):
+            command, environment = (
+                [sys.executable, "-c", FIRST_VALUE],
+                os.environ | {"NUMBA_CACHE_DIR": cache},
+            )
+            seconds = min(float(subprocess.check_output(command, env=environment)) for _ in range(runs))
+            yield {"From `import tk_lib` to the first value": name, "Time": duration(seconds)}
