@@ -1,6 +1,7 @@
 """Checks for 06, extended trees."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from math import sqrt
 from typing import Any
 
@@ -9,7 +10,7 @@ from tk_lib import PartialTreeKernel, Tree
 from tk_lib.text import graft
 
 from ..feedback import exercise, expect_function, expect_value
-from ..text_table import PLAIN, TextStudy
+from ..text_table import NEIGHBOUR, TextStudy
 
 Forest = Sequence[Tree]
 
@@ -90,18 +91,23 @@ def accuracy_with_rules(accuracy: float) -> str:
     return "A linker reads only the text, and twins have the same text. No linker could do better here."
 
 
-@exercise
-def grammar_alone(f: float) -> str:
-    def score(**options: Any) -> float:
-        study = TextStudy(*design_or_meta(), positive="design", **options)
-        return study.f(study.tree_rows([PLAIN])[PLAIN])
+@cache
+def _neighbour_f(paired: bool) -> float:
+    paragraphs, labels, topics = design_or_meta()
+    study = TextStudy(paragraphs, labels, topics if paired else range(len(labels)), positive="design")
+    return study.f(study.keyword_rows()[NEIGHBOUR])
 
-    right, with_words = score(words=None), score()
+
+@exercise
+def split_pairs(f: float) -> str:
+    split, paired = _neighbour_f(paired=False), _neighbour_f(paired=True)
     expect_value(
         f,
-        right,
-        'Use the plain trees, the same labels and topics, and positive="design".',
-        {with_words: "That is F with the lemmas still in the trees. Pass `words=None` on."},
+        split,
+        'Score the nearest neighbour row with `f`, and keep positive="design".',
+        {paired: "That is F with the pairs still together. Give every paragraph a different group."},
         tolerance=1e-3,
     )
-    return f"F is {right:.1f} with no word in any tree, and {with_words:.1f} with the lemmas."
+    return (
+        f"F goes from {paired:.1f} to {split:.1f}. A paragraph's partner has its words and the other label."
+    )
