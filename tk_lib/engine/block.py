@@ -11,12 +11,13 @@ from . import wide
 from .graph import NONE, merge_subtrees
 from .jit import Floats, Indices
 from .jobs import Job, require_memory
-from .layout import as_columns, as_rows
+from .layout import Ascent, as_ascent, as_columns, as_rows
 from .rules import ELASTIC, SEQUENCE, Rule
 from .sweep import sweep
 from .wide import Numbers
 
 NO_SIMILARITY = np.zeros((0, 0))
+NO_ASCENT = Ascent(np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
 
 
 class Block:
@@ -52,6 +53,9 @@ class Block:
         self.graph, self.subtree_at = merge_subtrees(numbers, arities, len(self.family))
         self.rows = as_rows(self.graph, self.subtree_at, counted, sizes)
         self.columns = as_columns(self.graph, self.rows, self.family, rule.kind < SEQUENCE)
+        self.ascent = NO_ASCENT
+        if rule.kind == ELASTIC:
+            self.ascent = as_ascent(self.graph, self.columns.position, self.columns.first_node)
 
     def only(self, items: np.ndarray) -> "Block":
         return Block([self.forests[item] for item in items], self.rule, self.is_soft)
@@ -109,7 +113,7 @@ def _sweep(
     out: Numbers = np.zeros((len(rows.forests), len(columns.forests)), dtype)
     record: Numbers = np.zeros((2 * recording, height, width), dtype)
     sweep(
-        rows.rule, rows.graph, rows.rows, columns.graph, columns.columns,
+        rows.rule, rows.graph, rows.rows, columns.graph, columns.columns, columns.ascent,
         family, similarity, np.empty(shape, dtype), out, record, job.stop,
     )  # fmt: skip
     job.check()

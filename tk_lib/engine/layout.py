@@ -11,6 +11,8 @@ import numpy as np
 from .graph import NONE, Codebook, Graph, indices, key_of, new_codebook
 from .jit import Floats, Indices, compiled
 
+ROUTES = 32
+
 
 class Rows(NamedTuple):
     """Each item (a tree or a forest) as a bag of subtrees, and where each subtree's values are kept."""
@@ -35,13 +37,21 @@ class Columns(NamedTuple):
     first_edge: Indices  # per strip
     edge_child: Indices  # per edge: the position of the child
     position: Indices  # per node of the graph
-    rise_from: Indices  # every edge again, as positions, each after all the edges below it
-    rise_to: Indices
     first_use: Indices  # per position: the items that hold the node
     use_item: Indices
     use_position: Indices
     use_copies: Floats
     largest_group: int
+
+
+class Ascent(NamedTuple):
+    """The edges that carry a group's values up to its ancestors, each after all the edges below it.
+
+    Group g uses route `g % ROUTES`. Sharing routes wastes a few additions of 0, and bounds the memory.
+    """
+
+    first_step: Indices  # per route
+    steps: Indices  # per step: the positions of a child and of its parent
 
 
 @compiled
@@ -137,17 +147,6 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
             first_edge[strips] = edges
         first_strip[g + 1] = strips
 
-    # Edges of one turn do not wait for each other, so the processor can overlap them.
-    turn, done_at, upper, rising = indices(edges, 0), indices(count, 0), indices(edges, 0), indices(edges, 0)
-    for node in range(count):
-        for edge in range(graph.first_child[node], graph.first_child[node + 1]):
-            turn[edge] = max(done_at[node], done_at[graph.child[edge]])
-            done_at[node], upper[edge], rising[edge] = turn[edge] + 1, position[node], edge
-    rising, _ = sort_by(turn, edges, rising)
-    rise_from, rise_to = indices(edges, 0), indices(edges, 0)
-    for k, edge in enumerate(rising):
-        rise_from[k], rise_to[k] = position[graph.child[edge]], upper[edge]
-
     uses, items = len(rows.node), len(rows.first_entry) - 1
     entries, entry_item, entry_position = indices(uses, 0), indices(uses, 0), indices(uses, 0)
     for item in range(items):
@@ -160,6 +159,31 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
         use_item[use], use_position[use] = entry_item[entry], entry_position[entry]
         use_copies[use] = rows.copies[entry]
     return Columns(
-        productions, group_with, first_node, first_strip, first_edge, edge_child, position, rise_from, rise_to,
+        productions, group_with, first_node, first_strip, first_edge, edge_child, position,
         first_use, use_item, use_position, use_copies, largest_group,
     )  # fmt: skip
+
+
+@compiled
+def as_ascent(graph: Graph, position: Indices, first_node: Indices) -> Ascent:
+    count, edges = len(graph.label), len(graph.child)
+    routes = indices(count, 0)  # per position, a bit for each route that passes it
+    for group in range(len(first_node) - 1):
+        routes[first_node[group] : first_node[group + 1]] = 1 << group % ROUTES
+    # Edges of one turn do not wait for each other, so the processor can overlap them.
+    turn, done_at, order = indices(edges, 0), indices(count, 0), indices(edges, 0)
+    lower, upper = indices(edges, 0), indices(edges, 0)
+    for node in range(count):
+        for edge in range(graph.first_child[node], graph.first_child[node + 1]):
+            lower[edge], upper[edge], order[edge] = position[graph.child[edge]], position[node], edge
+            routes[upper[edge]] |= routes[lower[edge]]
+            turn[edge] = max(done_at[node], done_at[graph.child[edge]])
+            done_at[node] = turn[edge] + 1
+    order, _ = sort_by(turn, edges, order)
+    first_step, steps, step = indices(ROUTES + 1, 0), np.empty((ROUTES * edges + 1, 2), np.uint32), 0
+    for route in range(ROUTES):
+        for edge in order:
+            steps[step, 0], steps[step, 1] = lower[edge], upper[edge]
+            step += routes[lower[edge]] >> route & 1
+        first_step[route + 1] = step
+    return Ascent(first_step, steps[:step].copy())

@@ -6,9 +6,10 @@ import numpy as np
 
 from .jit import Indices, inner_loop
 from .layout import Columns
-from .wide import Numbers, add, add_into, mul
+from .wide import Number, Numbers, add, add_into, mul
 
 SUBSET, SUBTREE, SEQUENCE, ELASTIC = range(4)
+VECTOR = 8
 
 
 class Rule(NamedTuple):
@@ -72,31 +73,52 @@ def sequence_rule(
     ending = work[1]  # per (b, j): the pairings so far whose last pair uses child j
     earlier = work[2]  # per b: those that end left of j, which is S(i-1, j-1) - 1
     values[:] = gap * gap
-    for i, child in enumerate(children if len(edges) else children[:0]):
-        if i and gap == 1 and not table.width[child]:
-            continue
-        look_up(table, child, edges, below if i else ending)
-        if i:
-            earlier[: strips[1] - strips[0]] = 0
+    if len(children) and len(edges):  # nothing comes before the first child
+        look_up(table, children[0], edges, ending)
         for j in range(len(strips) - 1):
+            add_into(values, 1.0, ending[strips[j] - strips[0] : strips[j + 1] - strips[0]])
+    for i in range(1, len(children) if len(edges) else 0):
+        if gap == 1 and not table.width[children[i]]:
+            continue
+        if i == 1 or children[i] != children[i - 1]:
+            look_up(table, children[i], edges, below)
+        earlier[: strips[1] - strips[0]] = 0
+        j = 0
+        while j < len(strips) - 1 and strips[j + 1] - strips[j] >= VECTOR:
             first, last = strips[j] - strips[0], strips[j + 1] - strips[0]
             below_j, ending_j = below[first:last], ending[first:last]
-            if i == 0:  # nothing comes before the first child
-                add_into(values, 1.0, ending_j)
-                continue
             for b in range(len(below_j)):
-                old, new = ending_j[b], mul(below_j[b], add(1.0, earlier[b]))
-                values[b] = add(values[b], new)
-                ending_j[b] = add(mul(gap, old), new)
-                earlier[b] = add(mul(gap, earlier[b]), old)
+                values[b], ending_j[b], earlier[b] = _pair(
+                    gap, below_j[b], values[b], ending_j[b], earlier[b]
+                )
+            j += 1
+        # Too few nodes are this wide to fill a vector, so each is finished alone.
+        for b in range(strips[j + 1] - strips[j] if j < len(strips) - 1 else 0):
+            value, before = values[b], earlier[b]
+            for k in range(j, len(strips) - 1):
+                if strips[k] + b >= strips[k + 1]:
+                    break
+                edge = np.uint32(strips[k] - strips[0] + b)
+                value, ending[edge], before = _pair(gap, below[edge], value, ending[edge], before)
+            values[b] = value
     for b in range(len(values)):
         values[b] = mul(rule.decay, values[b])
 
 
 @inner_loop
-def sum_over_subtrees(children: Indices, matched: bool, columns: Columns, table: Table, row: Numbers) -> None:
+def _pair(
+    gap: float, below: Number, value: Number, ending: Number, earlier: Number
+) -> tuple[Number, Number, Number]:
+    """One cell of the table: pair child i with child j, alone or after any earlier pairing."""
+    new = mul(below, add(1.0, earlier))
+    return add(value, new), add(mul(gap, ending), new), add(mul(gap, earlier), ending)
+
+
+@inner_loop
+def sum_over_subtrees(children: Indices, steps: Indices, table: Table, row: Numbers) -> None:
     """Turn C(a, ·) into Cₐ(a, ·): sum first over the subtree of each b, then over that of a."""
-    for edge in range(len(columns.rise_to) if matched else 0):
-        row[columns.rise_to[edge]] = add(row[columns.rise_to[edge]], row[columns.rise_from[edge]])
+    for step in range(len(steps)):
+        child, parent = steps[step, 0], steps[step, 1]
+        row[parent] = add(row[parent], row[child])
     for child in children:
         add_into(row, 1.0, table.values[table.slot[child]][: table.width[child]])

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from .graph import NONE, Graph, indices, key_of
 from .jit import Floats, Indices, compiled, inner_loop
-from .layout import Columns, Rows
+from .layout import ROUTES, Ascent, Columns, Rows
 from .rules import ELASTIC, SEQUENCE, Rule, Table, product_rule, sequence_rule, sum_over_subtrees
 from .wide import Numbers, add, add_into, mul
 
@@ -17,6 +17,7 @@ def sweep(
     rows: Rows,
     column_graph: Graph,
     columns: Columns,
+    ascent: Ascent,
     family: Indices,
     similarity: Floats,
     storage: Numbers,
@@ -50,7 +51,17 @@ def sweep(
                 if stop[0]:
                     return
                 _fill_row(
-                    rule, graph, computed, columns, column_label, family, similarity, table, work, record
+                    rule,
+                    graph,
+                    computed,
+                    columns,
+                    ascent,
+                    column_label,
+                    family,
+                    similarity,
+                    table,
+                    work,
+                    record,
                 )
                 computed += 1
             start, width = table.start[node], table.width[node]
@@ -74,6 +85,7 @@ def _fill_row(
     graph: Graph,
     node: int,
     columns: Columns,
+    ascent: Ascent,
     column_label: Indices,
     family: Indices,
     similarity: Floats,
@@ -86,7 +98,7 @@ def _fill_row(
     key = key_of(graph, node, family, columns.productions, False)
     group = NONE if key == NONE else columns.group_with[key]
     start = end = 0
-    if rule.kind == ELASTIC:
+    if rule.kind == ELASTIC and (len(children) or group != NONE):
         row[:] = 0
     if group != NONE:
         start, end = columns.first_node[group], columns.first_node[group + 1]
@@ -103,8 +115,10 @@ def _fill_row(
         if len(record):
             add_into(record[0, node][start:], 1.0, values)
     if rule.kind == ELASTIC:
-        start, end = 0, len(column_label)
-        sum_over_subtrees(children, group != NONE, columns, table, row[:end])
+        route = ascent.first_step[group % ROUTES :]
+        steps = ascent.steps[route[0] : route[0 if group == NONE else 1]]
+        start, end = 0, len(column_label) if len(children) or group != NONE else 0
+        sum_over_subtrees(children, steps, table, row[:end])
     table.start[node], table.width[node] = start, end - start
     row[end - start] = 0
     if len(record):

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from .jit import Floats, Indices, compiled, inner_loop
 
-Numbers = NDArray[Any]  # float64 or wide
+Number = Any  # float64 or wide
+Numbers = NDArray[Any]
 WIDE = np.complex128
 BITS = 256
 STEP = 2.0**BITS

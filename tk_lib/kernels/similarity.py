@@ -63,7 +63,7 @@ class SimilarityTable:
 
     def between(self, rows: list[str], columns: list[str]) -> Floats:
         i, j = (np.fromiter(map(self.index.__getitem__, side), np.intp) for side in (rows, columns))
-        return self.matrix.take(i, axis=0).take(j, axis=1)
+        return self.matrix[np.ix_(i, j)]
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # it never changes, so clones of a kernel can share it
