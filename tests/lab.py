@@ -10,8 +10,10 @@ import time
 from contextlib import contextmanager, suppress
 
 import nbformat
+from nbformat.sign import NotebookNotary
 
 PATIENCE = 120  # seconds; the first kernel value may have to be compiled on a busy machine
+SETTLED = ".tk-editor:not(.tk-busy):not(.tk-outdated)"
 SETTINGS = {
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false"},
@@ -20,6 +22,13 @@ SETTINGS = {
 
 def find_chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def expect(locator):
+    from playwright.sync_api import expect  # late, so that the tests can skip where it is missing
+
+    expect.set_options(timeout=1000 * PATIENCE)
+    return expect(locator)
 
 
 @contextmanager
@@ -64,7 +73,7 @@ def _server(folder):
 
 @contextmanager
 def open_lab(folder, width=1200, height=1400, **options):
-    from playwright.sync_api import expect, sync_playwright
+    from playwright.sync_api import sync_playwright
 
     kernel = {"name": "python3", "display_name": "Python 3"}
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()], metadata={"kernelspec": kernel})
@@ -73,12 +82,9 @@ def open_lab(folder, width=1200, height=1400, **options):
         browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page(viewport={"width": width, "height": height}, **options)
         page.set_default_timeout(1000 * PATIENCE)
-        expect.set_options(timeout=500 * PATIENCE)
-        lab = Lab(page, url)
+        lab = Lab(page, url, folder)
         page.goto(f"{url}lab/tree/editor.ipynb?token={token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
+        lab.wait_until_idle("editor.ipynb")
         page.evaluate("async () => { await jupyterapp.restored; jupyterapp.shell.collapseLeft(); }")
         yield lab
         browser.close()
@@ -87,13 +93,33 @@ def open_lab(folder, width=1200, height=1400, **options):
 class Lab:
     """One open notebook. `problems` gathers the widgets' script errors, and requests that leave Lab."""
 
-    def __init__(self, page, url):
-        self.page, self.problems = page, []
+    def __init__(self, page, url, folder):
+        self.page, self.folder, self.problems = page, folder, []
         own = (url, "blob:", "data:")
         page.on(
             "pageerror", lambda error: "blob:" in (error.stack or "") and self.problems.append(error.stack)
         )
         page.on("request", lambda request: request.url.startswith(own) or self.problems.append(request.url))
+
+    def wait_until_idle(self, name):
+        self.page.wait_for_function(
+            """name => {
+                const context = window.jupyterapp?.shell.currentWidget?.sessionContext;
+                return context?.path === name && context.session?.kernel?.status === "idle";
+            }""",
+            arg=name,
+        )
+
+    def open(self, notebook, name):
+        """Open another notebook, trusted, as `tk lab` leaves the lessons."""
+        nbformat.write(notebook, self.folder / name)
+        notary = NotebookNotary(data_dir=str(self.folder / "jupyter_data_dir"))
+        notary.sign(notebook)
+        notary.store.close()
+        self.page.evaluate(
+            "async path => { await jupyterapp.commands.execute('docmanager:open', { path }); }", name
+        )
+        self.wait_until_idle(name)
 
     def run(self, code):
         """Run `code` as the notebook's first cell, and give that cell's output area."""
@@ -126,5 +152,5 @@ class Lab:
     def set_theme(self, name):
         theme = f"JupyterLab {name}"
         self.page.evaluate("theme => jupyterapp.commands.execute('apputils:change-theme', { theme })", theme)
-        self.page.wait_for_selector(f"body[data-jp-theme-name='{theme}']")
+        self.page.wait_for_selector(f"body[data-jp-theme-name='{theme}']", state="attached")
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")

@@ -35,7 +35,8 @@ EDITS = {
 class TreeEditor(LiveWidget):
     """Edit trees `a` and `b`, and see their kernel `value` and where it comes from.
 
-    Trees are `Tree`s, brackets or HTML. Whatever is not given comes from the `preset`, a key of `PRESETS`.
+    Trees are `Tree`s, brackets or HTML. Whatever is not given comes from the `preset`, a key of `PRESETS`;
+    trees without a preset get `OrderedTreeKernel()`.
     `a`, `b` and `kernel` can be read, set and observed; `value` and `error` follow them.
     """
 
@@ -46,6 +47,7 @@ class TreeEditor(LiveWidget):
     b = traitlets.Any(help="The right tree.")
     kernel = traitlets.Any(help="Any tk_lib kernel. The controls replace it, and never change it in place.")
     value = traitlets.Float(None, allow_none=True, read_only=True, help="kernel(a, b), or None on an error.")
+    note = traitlets.Unicode(help="A line of your own, shown under the value.").tag(sync=True)
     _state = traitlets.Dict().tag(sync=True)
     _menu = traitlets.Dict(
         {
@@ -65,7 +67,7 @@ class TreeEditor(LiveWidget):
     ) -> None:
         first = _preset_step("sentences" if preset is None else preset)
         if preset is None and (a is not None or b is not None):
-            first.preset = ""
+            first = Step(first.sheets, Settings().kernel(), Settings())
         first.sheets |= {
             side: Sheet.of(as_tree(tree)) for side, tree in (("a", a), ("b", b)) if tree is not None
         }
@@ -171,6 +173,8 @@ class TreeEditor(LiveWidget):
 
     def _ask_settings(self, changes: Json, gesture: str | None = None) -> None:
         settings = self._history.now.settings.changed(**changes)
+        if settings.view == self._history.now.settings.view:
+            return
         what = (
             "the kernel"
             if "kind" in changes
@@ -218,7 +222,8 @@ class TreeEditor(LiveWidget):
         return f"{now.settings}: {now.readout}" if now.settings.kind else str(now.readout)
 
     def _picture(self) -> str:
-        return draw(self._trees(), ["tree a", "tree b"], title=self._summary(), max_nodes=60).svg
+        captions = ["tree a", f"tree b\n{self.note}"]
+        return draw(self._trees(), captions, title=self._summary(), max_nodes=60).svg
 
     def __repr__(self) -> str:
         return f"<TreeEditor. {self._summary()}>"

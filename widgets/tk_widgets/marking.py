@@ -15,7 +15,7 @@ from tk_lib.layout import box_text, printable
 from tk_lib.readers import Page
 
 from .base import Json, LiveWidget, as_tree, describe, static
-from .sheet import AT_FIRST, Sheet
+from .sheet import WHOLE, Sheet
 
 AT_ONCE = 4  # pages on show
 LISTED = 200  # candidates listed under a page
@@ -54,7 +54,8 @@ class MarkingEditor(LiveWidget):
         self.trees = [page.tree if isinstance(page, Page) else page for page in self.pages]
         self._labels = sorted({label for tree in self.trees for label in tree.labels})
         self._sheets: dict[int, Sheet] = {}
-        self._first, self._sought = 0, None  # the first page on show, and the label chosen under "Find"
+        self._first = 0  # of the pages on show
+        self._sought: int | None = None  # the label chosen under "Find"
         super().__init__(
             marks=marks or {}, marker=tk_lib.NodeMarker() if marker is None else marker, **traits
         )
@@ -118,7 +119,7 @@ class MarkingEditor(LiveWidget):
         listed = sorted(wanted[:LISTED])
         if page not in self._sheets:  # of a large page, only the way to the candidates is drawn
             self._sheets[page] = (
-                Sheet(tree, frozenset([0])) if listed and len(tree) > AT_FIRST else Sheet.of(tree)
+                Sheet(tree, frozenset([0])) if listed and len(tree) > WHOLE else Sheet.of(tree)
             )
         self._sheets[page] = self._sheets[page].revealing(listed)
         return {
@@ -137,7 +138,7 @@ class MarkingEditor(LiveWidget):
             above = f" under {box_text(tree.labels[tree.parents[node]])}" if node else ""
             return f"{box_text(tree.labels[node])}{above}, node {node}"
         element = source.element(node)
-        attributes = "".join(f' {name}="{value[:200]}"' for name, value in element.attributes.items())
+        attributes = "".join(f' {name}="{_brief(value)}"' for name, value in element.attributes.items())
         return printable(f"<{element.tag}{attributes}> {shorten(element.text[:200], 80, placeholder='…')}")
 
     def _ask_mark(self, page: int, node: int) -> None:
@@ -187,6 +188,11 @@ def _as_page(page: Page | Tree | str) -> Page | Tree:
     if isinstance(page, str) and page.lstrip().startswith("<"):
         return Page.from_html(page)
     return page if isinstance(page, Page) else as_tree(page)
+
+
+def _brief(value: str) -> str:
+    """An address differs from others at its end."""
+    return value if len(value) <= 36 else f"…{value[-35:]}" if "/" in value else f"{value[:35]}…"
 
 
 def _verdict(marked: list[int], predicted: list[int] | None) -> Json:

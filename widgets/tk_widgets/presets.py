@@ -28,10 +28,10 @@ BROUGHT = "(VP (V brought) (NP (D a) (N cat)))"
 PRESETS = {
     "sentences": Preset(
         "Two sentences",
-        "Double-click cat and rename it owl. Then delete small with its A, and watch the value reach 1.",
+        "Double-click cat and rename it owl. Then select A, press Prune, and watch the value reach 1.",
         OWL,
         CAT,
-        Settings("ordered"),
+        Settings("subset", decay=0.7),
     ),
     "parse": Preset(
         "Counting parse fragments",
@@ -119,9 +119,9 @@ PRESETS = {
     ),
     "marking": Preset(
         "A marked node",
-        "A mark above a node makes its place part of the tree. Drag the other img under the mark instead.",
-        "(div (p img) (td (★ img)))",
-        "(div (p img) (td (★ img) a))",
+        "A mark makes a node's place part of the tree. In b, delete MARK and wrap the other img in one.",
+        "(div (p img) (td (MARK img)))",
+        "(div (p img) (td (MARK img) a))",
         Settings("ordered"),
     ),
     "extended": Preset(

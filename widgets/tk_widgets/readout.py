@@ -73,9 +73,9 @@ def comparison(settings: Settings, a: Tree, b: Tree) -> Json:
 
 def _gram(kernel: Kernel, rows: list[Tree], columns: list[Tree] | None = None) -> list[list[Decimal]]:
     try:
-        return [list(map(Decimal, row)) for row in kernel.gram(rows, columns)]
-    except OverflowError:
         return [list(map(from_log, row)) for row in kernel.log_gram(rows, columns)]
+    except ValueError:  # a negative similarity can give values that have no logarithm
+        return [list(map(Decimal, row)) for row in kernel.gram(rows, columns)]
 
 
 def _measure(kernel: Kernel, a: Tree, b: Tree) -> Decimal:

@@ -27,7 +27,9 @@ KINDS = {
     ),
     "ordered": Kind("Ordered", tk_lib.OrderedTreeKernel, "A fragment takes any children of a node, in order"),
     "elastic": Kind("Elastic", tk_lib.ElasticTreeKernel, "As ordered, and an edge may stretch over a path"),
-    "labels": Kind("Labels only", tk_lib.BagOfLabelsKernel, "The bag of labels: fragments are single nodes"),
+    "labels": Kind(
+        "Bag of labels", tk_lib.BagOfLabelsKernel, "Fragments are single nodes, so shape is ignored"
+    ),
 }
 MUTABLE = ("partial", "ordered", "elastic")
 

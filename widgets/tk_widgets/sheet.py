@@ -10,7 +10,8 @@ from tk_lib.layout import abridge, layout
 
 from .base import Json
 
-AT_FIRST = 80  # nodes shown of a new tree, and of a fold that is opened
+WHOLE = 80  # a tree of up to this many nodes starts unfolded
+AT_A_TIME = 30  # nodes shown of a larger one, and of a fold that is opened
 AT_MOST = 3000  # nodes shown by "unfold all"; more would make the browser slow
 NEW_LABEL = "X"
 
@@ -32,8 +33,8 @@ class Sheet:
     selected: int = field(default=0, compare=False)
 
     @classmethod
-    def of(cls, tree: Tree, first: Iterable[int] = ()) -> "Sheet":
-        return cls(tree, frozenset(abridge(tree, AT_FIRST, first)))
+    def of(cls, tree: Tree) -> "Sheet":
+        return cls(tree, frozenset(abridge(tree, _portion(len(tree)))))
 
     def holding(self, tree: Tree) -> "Sheet":
         """A sheet for another tree, which keeps the folds if the shape is the same."""
@@ -78,7 +79,7 @@ class Sheet:
         stop = self._span(node if node in self.shown else tree.parents[node]).stop
         while end < stop and end not in self.shown:
             end += 1
-        opened = sorted(range(start, end), key=tree.depths.__getitem__)[:AT_FIRST]
+        opened = sorted(range(start, end), key=tree.depths.__getitem__)[: _portion(end - start)]
         return Sheet(tree, self.shown.union(opened), node)
 
     def unfold_all(self) -> "Sheet":
@@ -160,6 +161,10 @@ class Sheet:
             path.append(node)
         tree = Tree.from_preorder([row.label for row in rows], arities)
         return Sheet(tree, frozenset(shown), start if selected is None else selected)
+
+
+def _portion(nodes: int) -> int:
+    return nodes if nodes <= WHOLE else AT_A_TIME
 
 
 def _indent(rows: list[Row], by: int) -> list[Row]:

@@ -16,8 +16,8 @@ from .settings import Settings
 MOST_PAIRS = 1_000_000  # of nodes
 MOST_CHILDREN = 12  # rows and columns of an S table
 FRAGMENTS = 8
-FRAGMENT_NODES = 24  # drawn on a card
-OCCURRENCES = 50  # lit with their edges; of any others, only the nodes are lit
+FRAGMENT_NODES = 14  # drawn on a card
+EMBEDDED_NODES = 400  # occurrences are lit with their edges up to this many nodes, and the rest without
 
 
 def matrix(settings: Settings, a: Tree, b: Tree) -> Json:
@@ -93,7 +93,10 @@ def _card(shared: SharedFragment) -> Json:
         "weight": short(shared.value, 3),
         "share": _percent(shared.share),
         "counts": "{} in a × {} in b".format(*(short(side.count, 3) for side in sides)),
-        "places": [[*side.embeddings(OCCURRENCES), *([node] for node in side.nodes)] for side in sides],
+        "places": [
+            [*side.embeddings(1 + EMBEDDED_NODES // len(tree)), *([node] for node in side.nodes)]
+            for side in sides
+        ],
     }
 
 

@@ -1,6 +1,7 @@
 // One tree, drawn from the boxes of tk_lib.layout, with panning, zooming and a selected box.
 const HALF = 12; // half a box's height
 const PADDING = 18;
+const LEGIBLE = 0.62; // a tree is drawn no smaller than this, unless the user asks
 
 function drawBoxes(view) {
   const edges = view.parents.map((up, box) =>
@@ -26,8 +27,8 @@ function drawBoxes(view) {
 
 class Canvas {
   // `hooks`: press(box, event) on a node, unfold(node) on a folded box, and hover(box).
-  constructor(name, hooks, { smallest = 0.55 } = {}) {
-    Object.assign(this, { hooks, smallest, selected: 0, scale: 1, left: 0, top: 0, steered: false });
+  constructor(name, hooks) {
+    Object.assign(this, { hooks, selected: 0, scale: 1, left: 0, top: 0, steered: false });
     this.scene = svg("g");
     this.surface = svg("svg", { class: "tk-surface" }, this.scene);
     this.speech = html("span", { class: "tk-unseen", "aria-live": "polite" });
@@ -72,7 +73,10 @@ class Canvas {
 
   // The box that shows a node, or that it is folded into.
   boxOf(node) {
-    return Math.max(0, this.view.nodes.findLastIndex((first) => first <= node));
+    return Math.max(
+      0,
+      this.view.nodes.findLastIndex((first) => first <= node),
+    );
   }
 
   select(box) {
@@ -144,7 +148,10 @@ class Canvas {
     const [x, y] = [(px - this.left) / this.scale, (py - this.top) / this.scale];
     let found = -1;
     this.view.widths.forEach((width, box) => {
-      const away = Math.max(Math.abs(x - this.view.x[box]) - width / 2, Math.abs(y - this.view.y[box]) - HALF);
+      const away = Math.max(
+        Math.abs(x - this.view.x[box]) - width / 2,
+        Math.abs(y - this.view.y[box]) - HALF,
+      );
       if (away < reach) [found, reach] = [box, away];
     });
     return found;
@@ -192,23 +199,27 @@ class Canvas {
   }
 
   // Shows the whole tree, unless that is smaller than `smallest`: then the part around the selection.
-  frame(smallest = this.smallest) {
+  frame(smallest = LEGIBLE) {
     const [width, height] = this.size;
     if (!width || this.steered) return;
-    const whole = Math.min((width - 2 * PADDING) / this.view.width, (height - 2 * PADDING) / this.view.height);
+    const whole = Math.min(
+      (width - 2 * PADDING) / this.view.width,
+      (height - 2 * PADDING) / this.view.height,
+    );
     const scale = clamp(whole, smallest, 1.15);
-    const offset = (room, extent, focus) =>
-      extent * scale <= room - 2 * PADDING
-        ? (room - extent * scale) / 2
-        : clamp(room / 2 - focus * scale, room - PADDING - extent * scale, PADDING);
-    const { x, y } = this.view;
-    this.place(scale, offset(width, this.view.width, x[this.selected]), offset(height, this.view.height, y[this.selected]));
+    // The root stays at the top, so that a tree does not jump when it grows.
+    const around = (room, extent, focus) =>
+      Math.min(PADDING, Math.max(room / 2 - focus * scale, room - PADDING - extent * scale));
+    const spare = width - this.view.width * scale;
+    const left =
+      spare >= 2 * PADDING ? spare / 2 : around(width, this.view.width, this.view.x[this.selected]);
+    this.place(scale, left, around(height, this.view.height, this.view.y[this.selected]));
   }
 
   fit() {
     this.steered = false;
     this.frame(0);
-    this.steered = this.scale < this.smallest;
+    this.steered = this.scale < LEGIBLE;
   }
 
   zoom(factor, [x, y] = this.size.map((side) => side / 2)) {

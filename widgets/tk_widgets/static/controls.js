@@ -5,7 +5,13 @@ class Controls {
     this.kinds = kinds.map(({ kind, name, help }) => {
       const [value, bar] = [span("tk-kind-value tk-detail", "\u00a0"), span("tk-bar tk-detail")];
       const onclick = () => this.change({ kind });
-      const element = html("button", { type: "button", "data-kind": kind, title: help, onclick }, span("", name), value, bar);
+      const element = html(
+        "button",
+        { type: "button", "data-kind": kind, title: help, onclick },
+        span("", name),
+        value,
+        bar,
+      );
       return { kind, element, value, bar };
     });
     this.sliders = {
@@ -13,11 +19,24 @@ class Controls {
       gap: this.slider("gap", "Gap", { min: 0.01, max: 1, step: 0.01 }),
       degree: this.slider("degree", "Degree", { min: 1, max: 5, step: 1 }),
     };
-    this.normalize = html("input", { type: "checkbox", onchange: () => this.change({ normalize: this.normalize.checked }) });
-    this.mutations = new MutationTable((mutations) => this.change({ mutations }));
+    this.normalize = html("input", {
+      type: "checkbox",
+      onchange: () => this.change({ normalize: this.normalize.checked }),
+    });
+    this.mutations = new MutationTable((mutations, gesture) => this.change({ mutations }, gesture));
     const sliders = Object.values(this.sliders).map(({ element }) => element);
-    this.settings = html("fieldset", { class: "tk-settings" }, sliders, field("Normalise", this.normalize), this.mutations.toggle);
-    this.element = div("tk-controls", div("tk-kinds", this.kinds.map(({ element }) => element)), this.settings, this.mutations.element);
+    this.settings = html(
+      "fieldset",
+      { class: "tk-settings" },
+      sliders,
+      field("Normalise", this.normalize),
+      this.mutations.toggle,
+    );
+    this.choice = div(
+      "tk-kinds",
+      this.kinds.map(({ element }) => element),
+    );
+    this.element = div("tk-controls", this.choice, this.settings, this.mutations.element);
   }
 
   slider(name, title, range) {
@@ -64,10 +83,14 @@ class Controls {
 // Rows of (fragment's label, tree's label, score). A row counts once it is complete.
 class MutationTable {
   constructor(onChange) {
-    Object.assign(this, { onChange, known: "[]", open: false });
+    Object.assign(this, { onChange, typed: "[]", received: "[]", open: false });
     this.rows = div("tk-mutation-rows");
     this.note = span("tk-muted");
-    const add = button("Add a mutation", () => this.addRow(["", "", 0.5]).querySelector("input").focus(), "+ add");
+    const add = button(
+      "Add a mutation",
+      () => this.addRow(["", "", 0.5]).querySelector("input").focus(),
+      "+ add",
+    );
     this.element = div("tk-mutations", this.note, this.rows, add);
     this.toggle = button("Mutation scores", () => this.setOpen(!this.open));
   }
@@ -79,7 +102,9 @@ class MutationTable {
   }
 
   addRow([source, seen, score]) {
-    const input = (name, value, more) => html("input", { "aria-label": name, value, onchange: () => this.send(), ...more });
+    const gesture = uniqueId();
+    const input = (name, value, more) =>
+      html("input", { "aria-label": name, value, oninput: () => this.send(gesture), ...more });
     const remove = () => {
       this.toggle.focus();
       row.remove();
@@ -97,22 +122,31 @@ class MutationTable {
     return row;
   }
 
-  send() {
-    const rows = [...this.rows.children].map((row) => [...row.querySelectorAll("input")].map((input) => input.value));
-    const complete = rows.filter((row) => row.every(Boolean)).map(([source, seen, score]) => [source, seen, Number(score)]);
-    this.known = JSON.stringify(complete);
-    this.onChange(complete);
+  send(gesture) {
+    const rows = [...this.rows.children].map((row) =>
+      [...row.querySelectorAll("input")].map((input) => input.value),
+    );
+    const complete = rows
+      .filter((row) => row.every(Boolean))
+      .map(([source, seen, score]) => [source, seen, Number(score)]);
+    this.typed = JSON.stringify(complete);
+    this.onChange(complete, gesture);
   }
 
   show({ mutations, mutable, other_similarity }) {
     this.toggle.hidden = !mutable;
-    this.toggle.textContent = other_similarity ? "Similarity" : `Mutations${mutations.length ? ` · ${mutations.length}` : ""}`;
+    this.toggle.textContent = other_similarity
+      ? "Similarity"
+      : `Mutations${mutations.length ? ` · ${mutations.length}` : ""}`;
     this.note.textContent = other_similarity
       ? "This kernel's similarity comes from Python. A mutation added here replaces it."
       : "A fragment's label may stand for another in the tree, at a score from 0 to 1.";
-    const changed = JSON.stringify(mutations) !== this.known;
+    // Rows are redrawn only for a change made elsewhere, so that half-typed ones survive.
+    const now = JSON.stringify(mutations);
+    const changed = now !== this.received && now !== this.typed;
+    this.received = now;
     if (changed) {
-      this.known = JSON.stringify(mutations);
+      this.typed = now;
       redraw(this.rows);
       for (const row of mutations) this.addRow(row);
     }

@@ -42,7 +42,11 @@ function dispatchKey(event, actions) {
 
 // The wrapper that keeps JupyterLab from taking our keys as its own: `dd` would delete the cell.
 function mount(host, name) {
-  const root = html("div", { class: `tk ${name}`, tabindex: 0, "data-lm-suppress-shortcuts": "true" });
+  const root = html("div", { class: `tk ${name}`, tabindex: 0 });
+  // Lab's shortcuts match the focused element itself, so an attribute on the wrapper alone is not enough.
+  root.addEventListener("focusin", (event) =>
+    event.target.setAttribute("data-lm-suppress-shortcuts", "true"),
+  );
   root.addEventListener("click", () => {
     if (!root.contains(document.activeElement)) root.focus({ preventScroll: true });
   });

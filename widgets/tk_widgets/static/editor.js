@@ -1,19 +1,39 @@
 // The tree editor: puts the parts together and keeps them in step with Python.
-const DETAILS_DELAY = 120; // ms of quiet before the heavier panels are asked for
-
 class Editor {
   constructor(model, host) {
-    Object.assign(this, { model, root: mount(host, "tk-editor"), held: null, explained: null });
+    Object.assign(this, { model, root: mount(host, "tk-editor"), held: null });
     this.link = new Link(model, () => this.settle());
-    this.link.onError = (message) => this.say(message);
+    this.link.onReply = ({ error }) => this.say(error ?? this.state.error);
     this.detailLink = new Link(model);
     const { kinds, presets } = model.get("_menu");
     this.controls = new Controls(this, kinds);
     this.toolbar = new Toolbar(this);
     this.panes = ["a", "b"].map((side) => new Pane(side, this));
     this.why = new Why(this);
+    // Each waits for `delay` ms of quiet. The search for fragments is slow on large trees, and would hold up an edit.
+    this.panels = [
+      {
+        ask: "comparison",
+        element: this.controls.choice,
+        delay: () => 120,
+        show: ({ values }) => this.controls.compare(values),
+      },
+      {
+        ask: "matrix",
+        element: this.why.element,
+        delay: () => 0,
+        show: (...reply) => this.why.showMatrix(...reply),
+      },
+      {
+        ask: "fragments",
+        element: this.why.fragments,
+        delay: ({ a, b }) => Math.min(a.size + b.size, 700),
+        show: (reply) => this.why.showFragments(reply),
+      },
+    ];
     this.readout = div("tk-readout");
     this.idea = div("tk-idea");
+    this.note = html("div", { class: "tk-note", role: "status" });
     this.message = html("div", { class: "tk-message", role: "alert" });
     this.presets = html(
       "select",
@@ -24,9 +44,12 @@ class Editor {
     this.root.append(
       div("tk-top", this.presets, this.idea),
       this.controls.element,
-      div("", this.readout, div("tk-waiting", WAITING)),
+      div("", this.readout, this.note, div("tk-waiting", WAITING)),
       this.toolbar.element,
-      div("tk-panes", this.panes.map((pane) => pane.element)),
+      div(
+        "tk-panes",
+        this.panes.map((pane) => pane.element),
+      ),
       this.message,
       this.why.element,
     );
@@ -36,14 +59,21 @@ class Editor {
     });
 
     this.update = () => this.show(model.get("_state"));
+    this.showNote = () => (this.note.textContent = model.get("note"));
     model.on("change:_state", this.update);
+    model.on("change:note", this.showNote);
+    this.showNote();
     this.activate(this.panes[0]);
     this.update();
   }
 
   keys(pane) {
     const inTurn = (step) => this.link.send(step);
-    return { ...pane.canvas.keys(inTurn), ...commandKeys(COMMANDS.flat(), pane), Escape: () => this.pickUp(null) };
+    return {
+      ...pane.canvas.keys(inTurn),
+      ...commandKeys(COMMANDS.flat(), pane),
+      Escape: () => this.pickUp(null),
+    };
   }
 
   activate(pane) {
@@ -68,7 +98,8 @@ class Editor {
 
   hold(pane) {
     this.held = pane && { side: pane.side, node: pane.canvas.node };
-    for (const each of this.panes) each.canvas.paint("tk-held", each === pane ? [pane.canvas.boxes[pane.canvas.selected]] : []);
+    for (const each of this.panes)
+      each.canvas.paint("tk-held", each === pane ? [pane.canvas.boxes[pane.canvas.selected]] : []);
   }
 
   putDown(pane) {
@@ -109,42 +140,45 @@ class Editor {
     this.settle();
   }
 
-  // Marks whatever is out of date, and once Python has caught up, asks for the heavier panels.
+  // Fades whatever is out of date, and once Python has caught up, asks for the next of the heavier panels.
   settle() {
     const { state, link, root } = this;
+    for (const panel of this.panels)
+      panel.element.classList.toggle("tk-stale", panel.revision !== state.revision);
+    const next = this.panels.find((panel) => panel.revision !== state.revision);
+    root.classList.toggle("tk-outdated", Boolean(next));
     root.classList.toggle("tk-busy", link.busy);
-    root.classList.toggle("tk-invalid", this.panes.some((pane) => pane.invalid));
-    root.classList.toggle("tk-outdated", this.explained !== state.revision);
+    root.classList.toggle(
+      "tk-invalid",
+      this.panes.some((pane) => pane.invalid),
+    );
     clearTimeout(this.timer);
     if (link.busy) return;
     this.controls.show(state.settings);
-    if (this.explained !== state.revision) this.timer = setTimeout(() => this.explain(), DETAILS_DELAY);
+    if (next && !this.explaining) this.timer = setTimeout(() => this.explain(next), next.delay(state));
   }
 
   // One panel a request, so that an edit never waits for more than one.
-  explain() {
+  explain(panel) {
     const { revision } = this.state;
-    if (this.asked === revision) return;
-    this.asked = revision;
-    const replies = {};
-    const current = () => this.state.revision === revision;
-    for (const ask of ["comparison", "matrix", "fragments"]) {
-      const then = (reply, buffers) => (replies[ask] = { ...reply, buffers });
-      this.detailLink.send(() => current() && { ask }, { then });
-    }
-    this.detailLink.send(() => {
-      if (!current()) return;
-      this.explained = revision;
-      this.controls.compare(replies.comparison.values);
-      this.why.show(replies.matrix, replies.fragments);
+    this.explaining = true;
+    const then = (reply, buffers) => {
+      this.explaining = false;
+      if (revision === this.state.revision) {
+        panel.revision = revision;
+        panel.show(reply, buffers);
+      }
       this.settle();
-    });
+    };
+    this.detailLink.send(() => ({ ask: panel.ask }), { then });
   }
 
   close() {
     clearTimeout(this.timer);
     this.model.off("change:_state", this.update);
-    for (const part of [this.link, this.detailLink, this.why, ...this.panes.map((pane) => pane.canvas)]) part.close();
+    this.model.off("change:note", this.showNote);
+    for (const part of [this.link, this.detailLink, this.why, ...this.panes.map((pane) => pane.canvas)])
+      part.close();
   }
 }
 

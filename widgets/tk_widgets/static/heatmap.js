@@ -11,10 +11,20 @@ class HeatMap {
     this.scale = div("tk-heat-scale tk-muted");
     const move = (down, right) => () => {
       const [row, column] = this.cursor;
-      this.point([clamp(row + down, 0, this.rows.length - 1), clamp(column + right, 0, this.columns.length - 1)]);
+      this.point([
+        clamp(row + down, 0, this.rows.length - 1),
+        clamp(column + right, 0, this.columns.length - 1),
+      ]);
     };
     const open = () => onOpen(this.cursor);
-    const keys = { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1), ArrowRight: move(0, 1), Enter: open, " ": open };
+    const keys = {
+      ArrowUp: move(-1, 0),
+      ArrowDown: move(1, 0),
+      ArrowLeft: move(0, -1),
+      ArrowRight: move(0, 1),
+      Enter: open,
+      " ": open,
+    };
     this.grid = html(
       "div",
       {
@@ -32,7 +42,7 @@ class HeatMap {
       this.pixels,
       this.overlay,
     );
-    this.element = div("tk-heat-frame", this.grid, div("tk-heat-foot", this.caption, this.scale));
+    this.element = div("", this.grid, div("tk-heat-foot", this.caption, this.scale));
     this.resizes = new ResizeObserver(() => {
       if (this.logs && this.element.clientWidth !== this.room) requestAnimationFrame(() => this.arrange());
     });
@@ -45,10 +55,11 @@ class HeatMap {
     Object.assign(this.pixels, { width: columns.length, height: rows.length });
     const image = new ImageData(columns.length, rows.length);
     const strength = (log) => (largest > smallest ? (log - smallest) / (largest - smallest) : 1);
+    const floor = logs.length > 10000 ? 110 : 50; // tiny cells need more colour to be seen
     logs.forEach((log, at) => {
       if (log === -Infinity) return;
       image.data.set(SHADE, 4 * at);
-      image.data[4 * at + 3] = 50 + 165 * strength(log);
+      image.data[4 * at + 3] = floor + (215 - floor) * strength(log);
     });
     this.pixels.getContext("2d").putImageData(image, 0, 0);
     redraw(this.scale, range.length ? [range[0], span("tk-ramp"), range[1]] : "all zero");
@@ -60,28 +71,45 @@ class HeatMap {
     const { rows, columns } = this;
     this.room = this.element.clientWidth;
     const margin = (labels) => Math.min(76, 10 + 6.5 * Math.max(...labels.map((label) => label.length)));
-    const sides = (left) => [Math.min(40, (this.room - left - 2) / columns.length), Math.min(28, 290 / rows.length)];
+    const sides = (left) => [
+      Math.min(54, (this.room - left - 2) / columns.length),
+      Math.min(32, 290 / rows.length),
+    ];
     const labelled = Math.min(...sides(margin(rows))) >= 10;
     const left = labelled ? margin(rows) : 1;
-    const [wide, high] = (this.cell = sides(left).map((side) => Math.max(side, 0.01)));
+    this.cell = labelled
+      ? sides(left)
+      : [Math.min(10, (this.room - 2) / columns.length), Math.min(10, 440 / rows.length)];
+    const [wide, high] = this.cell.map((side) => Math.max(side, 0));
+    this.pixels.style.imageRendering = Math.min(wide, high) < 1 ? "auto" : "pixelated"; // drop no cell
     const upright = margin(columns) - 8 < wide;
     const top = labelled ? (upright ? 18 : margin(columns)) : 1;
     const [width, height] = [wide * columns.length, high * rows.length];
-    Object.assign(this.pixels.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
+    Object.assign(this.pixels.style, {
+      left: `${left}px`,
+      top: `${top}px`,
+      width: `${width}px`,
+      height: `${height}px`,
+    });
     fill(this.overlay, { width: left + width + 1, height: top + height + 1 }, []);
 
     const marks = [];
     if (labelled) {
       const short = (label) => (label.length > 10 ? `${label.slice(0, 9)}…` : label);
-      const lines = [...rows.map((_, i) => `M0 ${i * high}h${width}`), ...columns.map((_, j) => `M${j * wide} 0v${height}`)];
+      const lines = [
+        ...rows.map((_, i) => `M0 ${i * high}h${width}`),
+        ...columns.map((_, j) => `M${j * wide} 0v${height}`),
+      ];
       marks.push(svg("path", { class: "tk-heat-lines", d: lines.join("") }));
-      rows.forEach((label, i) => marks.push(svg("text", { x: -5, y: (i + 0.5) * high, "text-anchor": "end" }, short(label))));
+      rows.forEach((label, i) =>
+        marks.push(svg("text", { x: -5, y: (i + 0.5) * high, "text-anchor": "end" }, short(label))),
+      );
       columns.forEach((label, j) => {
         const transform = `translate(${(j + 0.5) * wide},${upright ? -9 : -5}) rotate(${upright ? 0 : -90})`;
         marks.push(svg("text", { transform, "text-anchor": upright ? "middle" : "start" }, short(label)));
       });
       this.logs.forEach((log, at) => {
-        const text = fromLog(log, 2).replace(/^0\./, ".");
+        const text = fromLog(log, wide > 40 ? 3 : 2).replace(/^0\./, ".");
         if (log === -Infinity || 5.8 * text.length > wide) return;
         const [x, y] = [((at % columns.length) + 0.5) * wide, (Math.floor(at / columns.length) + 0.5) * high];
         marks.push(svg("text", { class: "tk-heat-number", x, y }, text));
@@ -90,14 +118,19 @@ class HeatMap {
     this.opened = svg("rect", { class: "tk-heat-opened" });
     this.pointed = svg("rect", { class: "tk-heat-pointed" });
     const frame = svg("rect", { class: "tk-heat-lines", width, height });
-    this.overlay.replaceChildren(svg("g", { transform: `translate(${left},${top})` }, frame, marks, this.opened, this.pointed));
+    this.overlay.replaceChildren(
+      svg("g", { transform: `translate(${left},${top})` }, frame, marks, this.opened, this.pointed),
+    );
     this.markOpened(this.openedPair);
     this.describe(null);
   }
 
   pairAt(event) {
     const { left, top } = this.pixels.getBoundingClientRect();
-    const [row, column] = [Math.floor((event.clientY - top) / this.cell[1]), Math.floor((event.clientX - left) / this.cell[0])];
+    const [row, column] = [
+      Math.floor((event.clientY - top) / this.cell[1]),
+      Math.floor((event.clientX - left) / this.cell[0]),
+    ];
     return row in this.rows && column in this.columns ? [row, column] : null;
   }
 
@@ -105,7 +138,11 @@ class HeatMap {
     const [wide, high] = this.cell;
     const [width, height] = this.cell.map((side) => (pair ? Math.max(side, 6) : 0));
     const [row, column] = pair ?? [0, 0];
-    fill(rectangle, { x: (column + 0.5) * wide - width / 2, y: (row + 0.5) * high - height / 2, width, height }, []);
+    fill(
+      rectangle,
+      { x: (column + 0.5) * wide - width / 2, y: (row + 0.5) * high - height / 2, width, height },
+      [],
+    );
   }
 
   markOpened(pair) {

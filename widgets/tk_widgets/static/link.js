@@ -7,7 +7,7 @@ class Link {
       if (reply.id !== this.current?.id) return;
       const { then } = this.current;
       this.current = null;
-      if (reply.error) this.onError?.(reply.error);
+      this.onReply?.(reply);
       then?.(reply, buffers);
       this.advance();
     };

@@ -21,14 +21,21 @@ class PageCard {
     canvas.element.addEventListener("keydown", (event) => dispatchKey(event, keys));
     [this.badge, this.list, this.about] = [span("tk-badge"), div("tk-candidates"), div("tk-about tk-muted")];
     const title = div("tk-pane-title", html("b", {}, `Page ${page}`), this.badge);
-    this.element = html("div", { class: "tk-pane", "data-page": page }, title, canvas.element, this.about, this.list);
+    this.element = html(
+      "div",
+      { class: "tk-pane", "data-page": page },
+      title,
+      canvas.element,
+      this.about,
+      this.list,
+    );
   }
 
   describe(node) {
     if (node === this.described) return;
     this.described = node;
     const then = ({ about, path }) => redraw(this.about, div("", about), div("", path));
-    this.lookUp.send(() => ({ ask: "about", page: this.page, node }), { key: "about", then });
+    this.lookUp.send(() => ({ ask: "about", page: this.page, node }), { key: `about ${this.page}`, then });
   }
 
   show({ view, marked, predicted, listed, unlisted }, verdict) {
@@ -49,8 +56,18 @@ class PageCard {
         this.describe(node);
       };
       const actions = { onclick: () => this.mark(node), onpointerenter: point, onfocus: point };
-      const attributes = { type: "button", "data-node": node, "aria-pressed": String(kind === "marked"), title: about };
-      return html("button", { ...attributes, ...actions }, span("", about), kind && html("span", { class: "tk-badge", "data-kind": kind }, kind));
+      const attributes = {
+        type: "button",
+        "data-node": node,
+        "aria-pressed": String(kind === "marked"),
+        title: about,
+      };
+      return html(
+        "button",
+        { ...attributes, ...actions },
+        span("", about),
+        kind && html("span", { class: "tk-badge", "data-kind": kind }, kind),
+      );
     });
     const { scrollTop } = this.list;
     redraw(this.list, rows, unlisted > 0 && div("tk-muted", `and ${unlisted} more`));
@@ -63,7 +80,14 @@ class PageCard {
       canvas.select(canvas.boxOf(first));
       canvas.frame();
       this.describe(first);
-      this.list.scrollTop = rows.find((row) => row.dataset.node == first).offsetTop - this.list.clientHeight / 3;
+      // At first the list is not yet on the page, and cannot scroll.
+      const row = rows.find((row) => row.dataset.node === String(first));
+      const laidOut = new ResizeObserver(() => {
+        if (!row.offsetHeight) return;
+        this.list.scrollTop = row.offsetTop - 2 * row.offsetHeight;
+        laidOut.disconnect();
+      });
+      laidOut.observe(row);
     }
     this.first = first;
   }
@@ -74,19 +98,29 @@ function render({ model, el }) {
   const link = new Link(model, () => root.classList.toggle("tk-busy", link.busy));
   const lookUp = new Link(model);
   const message = html("div", { class: "tk-message", role: "alert" });
-  link.onError = (error) => (message.textContent = error);
+  link.onReply = ({ error }) => (message.textContent = error ?? model.get("_state").error);
   const [summary, strip, panes] = [div("tk-idea"), div("tk-strip"), div("tk-panes")];
   const { labels, pages } = model.get("_state");
   const find = html(
     "select",
-    { onchange: () => link.send(() => ({ ask: "find", label: find.value ? Number(find.value) : null }), { key: "find" }) },
+    {
+      onchange: () =>
+        link.send(() => ({ ask: "find", label: find.value ? Number(find.value) : null }), { key: "find" }),
+    },
     html("option", { value: "" }, "the marked labels"),
     labels.map((label, at) => html("option", { value: at }, label)),
   );
   const clear = button("Clear all marks", () => link.send(() => ({ ask: "clear" })), "Clear marks");
-  const tabs = pages.map((_, page) => button(`Page ${page}`, () => link.send(() => ({ ask: "turn", page })), page));
+  const tabs = pages.map((_, page) =>
+    button(`Page ${page}`, () => link.send(() => ({ ask: "turn", page })), page),
+  );
   strip.append(...tabs);
-  root.append(div("", div("tk-top", summary, field("Find", find), clear), div("tk-waiting", WAITING)), strip, message, panes);
+  root.append(
+    div("", div("tk-top", summary, field("Find", find), clear), div("tk-waiting", WAITING)),
+    strip,
+    message,
+    panes,
+  );
 
   let cards = [];
   const closeCards = () => cards.forEach((card) => card.canvas.close());
@@ -95,7 +129,10 @@ function render({ model, el }) {
     if (state.cards[0].page !== cards[0]?.page) {
       closeCards();
       cards = state.cards.map(({ page }) => new PageCard(page, link, lookUp));
-      redraw(panes, cards.map((card) => card.element));
+      redraw(
+        panes,
+        cards.map((card) => card.element),
+      );
     }
     cards.forEach((card, at) => card.show(state.cards[at], state.pages[card.page]));
     state.pages.forEach(({ kind, text }, page) => {

@@ -10,7 +10,10 @@ class Pane {
       unfold: (node) => this.link.send(() => ({ ask: "fold", side, node })),
       moved: () => this.placeRenaming(),
     });
-    this.canvas.surface.addEventListener("dblclick", (event) => this.canvas.boxAt(event) >= 0 && this.rename());
+    this.canvas.surface.addEventListener(
+      "dblclick",
+      (event) => this.canvas.boxAt(event) >= 0 && this.rename(),
+    );
     this.canvas.element.addEventListener("keydown", (event) => {
       if (event.target !== this.renaming) dispatchKey(event, editor.keys(this));
     });
@@ -28,8 +31,17 @@ class Pane {
     });
     this.fault = html("div", { class: "tk-fault", role: "alert" });
     this.count = span("tk-muted");
-    this.unfoldAll = button("Unfold all", () => this.link.send(() => ({ ask: "fold", side })), "unfold all");
-    const title = div("tk-pane-title", html("b", {}, "Tree ", html("i", {}, side)), this.count, this.unfoldAll);
+    const unfoldAll = () => {
+      this.canvas.element.focus({ preventScroll: true });
+      this.link.send(() => ({ ask: "fold", side }));
+    };
+    this.unfoldAll = button("Unfold all", unfoldAll, "unfold all");
+    const title = div(
+      "tk-pane-title",
+      html("b", {}, "Tree ", html("i", {}, side)),
+      this.count,
+      this.unfoldAll,
+    );
     const attributes = { class: "tk-pane", "data-side": side, onfocusin: () => editor.activate(this) };
     this.element = html("div", attributes, title, this.canvas.element, this.text, this.fault);
   }
@@ -61,8 +73,12 @@ class Pane {
   showFault(fault) {
     this.invalid = Boolean(fault);
     this.text.setAttribute("aria-invalid", this.invalid);
-    const place = fault?.around && html("code", {}, fault.around[0], html("mark", {}, fault.around[1]), fault.around[2]);
-    redraw(this.fault, fault ? [place, div("", `${fault.cause}. The last good tree is kept; Esc goes back to it.`)] : []);
+    const place =
+      fault?.around && html("code", {}, fault.around[0], html("mark", {}, fault.around[1]), fault.around[2]);
+    redraw(
+      this.fault,
+      fault ? [place, div("", `${fault.cause}. The last good tree is kept; Esc goes back to it.`)] : [],
+    );
   }
 
   // An edit of the node that is selected when the edit's turn comes.
@@ -114,7 +130,7 @@ class Pane {
   placeRenaming() {
     if (!this.renaming) return;
     const [x, y] = this.canvas.centre(this.canvas.selected);
-    const width = Math.max(64, 8 * this.renaming.value.length + 24);
+    const width = Math.max(48, 8 * this.renaming.value.length + 24);
     const left = clamp(x - width / 2, 0, this.canvas.size[0] - width);
     Object.assign(this.renaming.style, { left: `${left}px`, top: `${y}px`, width: `${width}px` });
   }
@@ -143,14 +159,21 @@ function dragNode(editor, source, box, start) {
     const target = targetOf(event);
     const frame = editor.root.getBoundingClientRect();
     editor.root.append(ghost);
-    Object.assign(ghost.style, { left: `${event.clientX - frame.left}px`, top: `${event.clientY - frame.top}px` });
+    Object.assign(ghost.style, {
+      left: `${event.clientX - frame.left}px`,
+      top: `${event.clientY - frame.top}px`,
+    });
     ghost.textContent = view.texts[box];
     if (!target) return marker.remove();
     const { pane, at, where } = target;
     const { x, y, widths, texts } = pane.canvas.view;
     const reach = widths[at] / 2 + 5;
-    const [from, width] = { under: [-reach, 2 * reach], before: [-reach - 1, 2], after: [reach - 1, 2] }[where];
-    pane.canvas.scene.append(fill(marker, { x: x[at] + from, y: y[at] - HALF - 4, width, height: 2 * HALF + 8 }, []));
+    const [from, width] = { under: [-reach, 2 * reach], before: [-reach - 1, 2], after: [reach - 1, 2] }[
+      where
+    ];
+    pane.canvas.scene.append(
+      fill(marker, { x: x[at] + from, y: y[at] - HALF - 4, width, height: 2 * HALF + 8 }, []),
+    );
     ghost.textContent = `${pane === source ? "Move" : "Copy"} ${view.texts[box]} ${where} ${texts[at]}`;
   }
 
@@ -161,7 +184,13 @@ function dragNode(editor, source, box, start) {
     if (!target) return;
     const { pane, at, where } = target;
     const origin = { side: source.side, node: view.nodes[box] };
-    editor.link.send(() => ({ ask: "carry", ...origin, to: pane.side, target: pane.canvas.view.nodes[at], where }));
+    editor.link.send(() => ({
+      ask: "carry",
+      ...origin,
+      to: pane.side,
+      target: pane.canvas.view.nodes[at],
+      where,
+    }));
     pane.canvas.element.focus({ preventScroll: true });
   });
 }

@@ -2,15 +2,26 @@
 class Why {
   constructor(editor) {
     this.editor = editor;
-    this.heat = new HeatMap((pair) => this.lightPair(pair), (pair) => this.open(pair));
+    this.heat = new HeatMap(
+      (pair) => this.lightPair(pair),
+      (pair) => this.open(pair),
+    );
     this.note = div("tk-muted");
     this.arithmetic = div("tk-arithmetic");
     this.fragments = div("tk-fragments");
     const heading = (title, hint) => div("tk-heading", html("b", {}, title), span("tk-muted", hint));
+    const columns = [div("tk-detail", this.note, this.heat.element), div("tk-detail")];
+    this.places = { underMap: columns[0], besideMap: columns[1] };
     this.element = div(
       "tk-why",
-      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), div("tk-detail", this.note, this.heat.element)),
-      html("section", {}, div("tk-detail", this.arithmetic), heading("Heaviest shared fragments", "Point at one to find it."), div("tk-detail", this.fragments)),
+      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), columns[0]),
+      html(
+        "section",
+        {},
+        columns[1],
+        heading("Heaviest shared fragments", "Point at one to find it."),
+        this.fragments,
+      ),
     );
     this.heat.element.hidden = true;
   }
@@ -19,19 +30,30 @@ class Why {
     this.editor.light(...(pair ?? []).map((node) => [[node]]));
   }
 
-  show(matrix, fragments) {
+  showMatrix(matrix, buffers) {
     const before = JSON.stringify([this.heat.rows?.length, this.heat.columns?.length]);
     this.note.textContent = matrix.error ?? "";
     this.heat.element.hidden = Boolean(matrix.error);
     if (!matrix.error) {
-      const [{ buffer, byteOffset, byteLength }] = matrix.buffers;
+      const [{ buffer, byteOffset, byteLength }] = buffers;
       this.heat.show(matrix, new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength)));
     }
+    // Under a tall map the arithmetic would be too far from the trees that it lights.
+    this.places[matrix.rows?.length > 7 ? "besideMap" : "underMap"].append(this.arithmetic);
     // An open pair stays open, and is worked out afresh, unless nodes came or went.
     const same = before === JSON.stringify([matrix.rows?.length, matrix.columns?.length]);
     this.open(same ? this.pair : null);
-    const cards = (fragments.fragments ?? []).map((fragment) => this.card(fragment));
-    redraw(this.fragments, div("tk-cards", cards), div("tk-muted", fragments.error ?? fragments.note));
+  }
+
+  showFragments({ fragments = [], note, error }) {
+    redraw(
+      this.fragments,
+      div(
+        "tk-cards",
+        fragments.map((fragment) => this.card(fragment)),
+      ),
+      div("tk-muted", error ?? note),
+    );
   }
 
   open(pair) {
@@ -56,14 +78,26 @@ class Why {
   working({ title, formula, table, note }) {
     const cell = ({ text, small, pair, head }) => {
       const content = [text, small && html("small", {}, small)];
-      const actions = pair && { type: "button", onclick: () => this.open(pair), ...this.lights(() => this.lightPair(pair)) };
+      const actions = pair && {
+        type: "button",
+        onclick: () => this.open(pair),
+        ...this.lights(() => this.lightPair(pair)),
+      };
       return html(head ? "th" : "td", {}, pair ? html("button", actions, content) : content);
     };
     return [
       button("Close the arithmetic", () => this.open(null), "×"),
       div("tk-equation tk-numbers", title),
       div("tk-equation", formula),
-      table && div("tk-table", html("table", {}, table.map((row) => html("tr", {}, row.map(cell))))),
+      table &&
+        div(
+          "tk-table",
+          html(
+            "table",
+            {},
+            table.map((row) => html("tr", {}, row.map(cell))),
+          ),
+        ),
       div("tk-muted", note),
     ];
   }
@@ -75,9 +109,14 @@ class Why {
     const size = { viewBox: `-2 -2 ${width} ${height}`, width: scale * width, height: scale * height };
     return html(
       "div",
-      { class: "tk-card", tabindex: 0, "aria-label": text, ...this.lights(() => this.editor.light(...places)) },
+      {
+        class: view.width > 190 ? "tk-card tk-wide" : "tk-card",
+        tabindex: 0,
+        "aria-label": text,
+        ...this.lights(() => this.editor.light(...places)),
+      },
       div("tk-card-picture", svg("svg", size, edges, boxes)),
-      div("", html("b", {}, `+${weight}`), span("tk-muted", ` ${share}`)),
+      div("", html("b", {}, weight.replace(/^\d/, "+$&")), span("tk-muted", ` · ${share}`)),
       div("tk-muted tk-counts", counts),
     );
   }

@@ -1,0 +1,378 @@
+"""The widgets in real JupyterLab. One server, browser and kernel serve every test."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+import pytest
+from lab import expect, find_chromium, open_lab
+
+import tk_lib
+from tk_lib import Tree
+from tk_lib.readers import Page
+
+pytestmark = pytest.mark.browser
+
+A, B = "(S (NP D N) (VP V))", "(S (NP D A N) VP)"
+ORDERED = tk_lib.OrderedTreeKernel()
+MARKUP = "<img src=x onerror=alert(1)>"
+SHOWN = """root => ["textarea", ".tk-surface text", ".tk-main .tk-value"]
+    .flatMap((parts) => [...root.querySelectorAll(parts)].map((part) => part.value ?? part.textContent))"""
+IMPORTS = "import tk_lib\nfrom tk_widgets import *\n"
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    pytest.importorskip("playwright", reason="needs Playwright")
+    if not find_chromium():
+        pytest.skip("needs chromium on the PATH")
+    with open_lab(tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def lab(session):
+    session.problems.clear()
+    yield session
+    assert session.problems == []
+
+
+class Editor:
+    """An editor as its user meets it."""
+
+    def __init__(self, root):
+        self.root, self.keys, self.mouse = root, root.page.keyboard, root.page.mouse
+        self.find = root.locator
+
+    def node(self, side, node):
+        return self.find(f"[data-side={side}] .tk-surface [data-node='{node}']")
+
+    def box(self, side):
+        return self.find(f"[data-side={side}] textarea")
+
+    def lit(self, side):
+        return self.find(f"[data-side={side}] .tk-node.tk-lit")
+
+    def press(self, *keys):
+        for key in keys:
+            self.keys.press(key)
+
+    def click(self, title):
+        self.root.get_by_title(title).first.click()
+
+    def drag(self, source, target, across=0.5):
+        source.hover()
+        self.mouse.down()
+        box = target.bounding_box()
+        self.mouse.move(box["x"] + across * box["width"], box["y"] + box["height"] / 2, steps=2)
+        self.mouse.up()
+
+    def settle(self):
+        expect(self.root).to_have_class("tk tk-editor")
+
+    def shows(self, a=A, b=B, kernel=ORDERED):
+        """The text, the drawing and the value all belong to these trees."""
+        trees = Tree.parse(a), Tree.parse(b)
+        labels, value = [label for tree in trees for label in tree.labels], kernel(*trees)
+        wanted = [*map(str, trees), *labels, f"{value:.4g}"]
+        with suppress(Exception):  # after a timeout, the assertion says what differs
+            check = f"([root, wanted]) => String(({SHOWN})(root)) === String(wanted)"
+            self.root.page.wait_for_function(check, arg=[self.root.element_handle(), wanted])
+        assert self.root.evaluate(SHOWN) == wanted
+        assert float(self.find(".tk-main").get_attribute("data-value")) == pytest.approx(value)
+
+
+def start(lab, arguments=f"{A!r}, {B!r}", then=""):
+    output = lab.run(f"{IMPORTS}editor = TreeEditor({arguments})\n{then}\neditor")
+    return Editor(output.locator(".tk-editor"))
+
+
+def test_every_edit_by_keyboard_then_undo_and_redo(lab):
+    editor = start(lab)
+    editor.shows()
+    editor.find(".tk-canvas").first.focus()
+    steps = [
+        ("ArrowDown Enter X P Enter", "(S (XP D N) (VP V))"),
+        ("c A Enter", "(S (XP D N A) (VP V))"),
+        ("Shift+ArrowLeft", "(S (XP D A N) (VP V))"),
+        ("s B Enter", "(S (XP D A B N) (VP V))"),
+        ("Shift+ArrowRight", "(S (XP D A N B) (VP V))"),
+        ("w W Enter", "(S (XP D A N (W B)) (VP V))"),
+        ("x ArrowUp ArrowRight v", "(S (XP D A N) (VP V (W B)))"),
+        ("Delete", "(S (XP D A N) (VP V B))"),
+        ("ArrowUp Shift+Delete", "(S (XP D A N))"),
+    ]
+    for keys, tree in steps:
+        editor.press(*keys.split())
+        editor.shows(tree)
+    editor.press("ArrowDown", "o")
+    editor.shows(steps[-1][1], "(S (NP D A N) VP (XP D A N))")
+    for tree in [tree for _, tree in reversed(steps)] + [A]:
+        editor.press("Control+z")
+        editor.shows(tree)
+    editor.press("Control+Shift+z", "Control+y")
+    editor.shows(steps[1][1])
+    assert lab.ask("[str(editor.a), editor.value]") == [
+        steps[1][1],
+        pytest.approx(ORDERED(Tree.parse(steps[1][1]), Tree.parse(B))),
+    ]
+
+
+def test_every_edit_by_mouse(lab):
+    editor = start(lab)
+    editor.node("a", 5).dblclick()
+    editor.keys.type("verb\n")
+    editor.shows("(S (NP D N) (VP verb))")
+    steps = [
+        (5, "Add a child", "(S (NP D N) (VP (verb X)))"),
+        (5, "Delete the node", "(S (NP D N) (VP X))"),
+        (2, "Add a sibling", "(S (NP D X N) (VP X))"),
+        (2, "Move right", "(S (NP X D N) (VP X))"),
+        (5, "Move left", "(S (VP X) (NP X D N))"),
+        (1, "Wrap", "(S (X (VP X)) (NP X D N))"),
+        (1, "Delete the subtree", "(S (NP X D N))"),
+        (0, "Undo", "(S (X (VP X)) (NP X D N))"),
+        (0, "Redo", "(S (NP X D N))"),
+    ]
+    for node, tool, tree in steps:
+        editor.node("a", node).click()
+        editor.click(tool)
+        editor.press("Escape")  # a new node keeps the name X
+        editor.shows(tree)
+    editor.drag(editor.node("a", 3), editor.node("a", 4))
+    editor.shows("(S (NP X (N D)))")
+    editor.drag(editor.node("a", 2), editor.node("a", 1), across=1.2)
+    editor.shows("(S (NP (N D)) X)")
+    editor.drag(editor.node("a", 2), editor.node("b", 5))
+    editor.shows("(S (NP (N D)) X)", "(S (NP D A N) (VP (N D)))")
+
+
+def test_keys_typed_before_python_answers_are_not_lost(lab, tmp_path):
+    gate = tmp_path / "gate"
+    stall = f"import os, time\ndef stall(_):\n while not os.path.exists({str(gate)!r}): time.sleep(0.02)"
+    editor = start(lab, then=f"{stall}\neditor.observe(stall, 'a')")
+    editor.node("a", 5).click()
+    editor.keys.type("cone\nstwo\nwthree\n")
+    try:
+        expect(editor.find(".tk-main")).to_have_css("opacity", "0.35")  # stale, and it looks so
+    finally:
+        gate.touch()
+    editor.shows("(S (NP D N) (VP (V one (three two))))")
+
+
+def test_kernel_controls(lab):
+    editor = start(lab)
+    editor.settle()
+    elastic = tk_lib.ElasticTreeKernel()(Tree.parse(A), Tree.parse(B))
+    expect(editor.find("[data-kind=elastic] .tk-kind-value")).to_have_text(f"{elastic:.3g}")
+    editor.find("[data-kind=partial]").click()
+    editor.shows(kernel=tk_lib.PartialTreeKernel())
+    editor.find("[name=gap]").fill("0.9")
+    editor.find("[name=decay]").fill("0.8")
+    editor.root.get_by_label("Normalise").uncheck()
+    editor.shows(kernel=tk_lib.PartialTreeKernel(0.8, 0.9, normalize=False))
+    editor.find("[data-kind=elastic]").click()
+    editor.click("Mutation scores")
+    editor.click("Add a mutation")
+    editor.press("V", "Tab", "A", "Tab", "0", ".", "7", "Enter")
+    mutating = tk_lib.ElasticTreeKernel(0.8, False, tk_lib.Mutations({("V", "A"): 0.7}))
+    editor.shows(kernel=mutating)
+    editor.find("[name=degree]").fill("2")
+    editor.shows(kernel=tk_lib.PolynomialKernel(mutating, 2))
+    editor.root.get_by_label("Score", exact=True).fill("7")
+    expect(editor.find(".tk-message")).to_contain_text("must be from 0 to 1")
+    editor.root.get_by_label("Preset").select_option("parse")
+    expect(editor.find(".tk-main .tk-value")).to_have_text("17")
+
+
+def test_a_slider_builds_no_queue(lab):
+    editor = start(
+        lab, then="decays = []\neditor.observe(lambda change: decays.append(change.new.decay), 'kernel')"
+    )
+    editor.find("[name=decay]").evaluate(
+        """slider => {
+            for (let step = 41; step <= 90; step++) {
+                slider.value = step / 100;
+                slider.dispatchEvent(new Event("input"));
+            }
+        }"""
+    )
+    editor.shows(kernel=tk_lib.OrderedTreeKernel(0.9))
+    assert lab.ask("decays") == [0.41, 0.9]
+    editor.click("Undo")
+    editor.shows()
+
+
+def test_bad_text_is_located_and_the_last_good_tree_stays(lab):
+    editor = start(lab)
+    editor.box("a").fill("(S NP VP)")
+    editor.shows("(S NP VP)")
+    expect(editor.find(".tk-main .tk-shift")).to_contain_text("▼")
+    editor.keys.type(")")
+    expect(editor.find(".tk-fault").first).to_contain_text("column 10")
+    expect(editor.find(".tk-fault mark")).to_have_text(")")
+    expect(editor.find(".tk-last-good")).to_be_visible()
+    assert lab.ask("str(editor.a)") == "(S NP VP)"
+    editor.press("Escape")
+    editor.shows("(S NP VP)")
+    expect(editor.find(".tk-last-good")).to_be_hidden()
+    editor.box("b").fill("<ul><li>one<li>two")
+    editor.box("b").blur()
+    editor.shows("(S NP VP)", "(html head (body (ul li li)))")
+
+
+def test_heat_map_arithmetic_and_fragments(lab):
+    editor = start(lab, "preset='elastic'")
+    editor.settle()
+    expect(editor.find(".tk-heat-number")).to_have_text(["4", "1", "1"])
+    editor.find(".tk-heat-number").nth(1).hover()
+    expect(editor.find(".tk-node.tk-lit")).to_have_text(["B", "B"])
+    editor.find(".tk-heat-number").first.click()
+    expect(editor.find(".tk-table tr").last.locator("td")).to_contain_text(["1", "2", "4"])
+    editor.root.get_by_label("(A B C)", exact=True).hover()
+    expect(editor.lit("b")).to_have_text(["A", "B", "C"])
+    expect(editor.find("[data-side=b] .tk-stretched")).to_have_count(2)
+
+    editor.root.get_by_label("Preset").select_option("parse")
+    expect(editor.find(".tk-main .tk-value")).to_have_text("17")
+    editor.settle()
+    editor.find(".tk-heat").focus()
+    editor.press("ArrowUp", "ArrowLeft", "Enter")
+    expect(editor.find(".tk-arithmetic")).to_contain_text("1 · 2 · 5 = 10")
+
+
+def test_large_trees_fold_pan_and_zoom(lab):
+    editor = start(lab, "'(r ' + '(p a b) ' * 100 + ')', '(r (p a b))'")
+    nodes, canvas = editor.find("[data-side=a] .tk-node"), editor.find(".tk-canvas").first
+    expect(editor.find("[data-side=a] .tk-node.tk-folded").last).to_have_text("+213")
+    editor.click("Unfold all")
+    expect(nodes).to_have_count(301)
+    canvas.focus()
+    editor.press("f")
+    expect(nodes).to_have_text(["r", "+300"])
+    before = nodes.first.bounding_box()
+    editor.press("+")
+    assert nodes.first.bounding_box()["width"] > 1.2 * before["width"]
+    editor.press("0")
+    canvas.hover(position={"x": 10, "y": 10})
+    editor.mouse.down()
+    canvas.hover(position={"x": 60, "y": 10})
+    editor.mouse.up()
+    assert nodes.first.bounding_box()["x"] == pytest.approx(before["x"] + 50, abs=1)
+    nodes.last.click()
+    expect(nodes.nth(1)).to_have_text("p")
+
+
+def test_notebook_shortcuts_stay_out(lab):
+    editor = start(lab)
+    cells = "jupyterapp.shell.currentWidget.content.widgets.map(cell => cell.model.id + cell.model.type)"
+    editor.settle()
+    before = lab.page.evaluate(cells)
+    for target in (
+        editor.node("a", 1),
+        editor.find(".tk-main"),
+        editor.find(".tk-heat"),
+        editor.find("[name=decay]"),
+        editor.find("[data-kind=ordered]"),
+    ):
+        target.click()
+        editor.keys.type("ddabm")
+    editor.find("[name=decay]").fill("0.4")
+    editor.node("a", 0).click()
+    editor.keys.type("\ndd\n")
+    editor.shows("(dd (NP D N) (VP V))")
+    assert lab.page.evaluate(cells) == before
+
+
+def test_markup_in_a_label_stays_text(lab):
+    editor = start(lab, f"tk_lib.Tree({MARKUP!r}, [{MARKUP!r}]), '(b b)'")
+    editor.node("b", 0).dblclick()
+    editor.keys.insert_text(MARKUP)
+    editor.press("Enter")
+    expect(editor.node("b", 0)).to_have_text(MARKUP)
+    expect(editor.find(".tk-card text").first).to_have_text(MARKUP)
+    editor.find(".tk-heat-number").first.click()
+    expect(editor.find(".tk-arithmetic")).to_contain_text(MARKUP)
+    editor.box("a").fill(f"(a)){MARKUP}")
+    expect(editor.find(".tk-fault code")).to_contain_text("<img src=x")
+    expect(editor.find("img")).to_have_count(0)
+
+
+def test_two_editors_do_not_interfere(lab):
+    output = lab.run(f"{IMPORTS}for _ in 'ab': display(TreeEditor({A!r}, {B!r}))")
+    first, second = (Editor(output.locator(".tk-editor").nth(n)) for n in range(2))
+    first.node("a", 1).click()
+    first.press("Shift+Delete")
+    second.find("[data-kind=elastic]").click()
+    second.node("b", 5).click()
+    second.press("Delete", "Control+z")
+    first.shows("(S (VP V))")
+    second.shows(kernel=tk_lib.ElasticTreeKernel())
+
+
+def test_python_drives_the_widget_and_errors_show(lab):
+    editor = start(lab, then="editor.observe(lambda change: len(change.new) > 3 or 1 / 0, 'b')")
+    lab.ask("setattr(editor, 'a', '(S VP)')")
+    editor.shows("(S VP)")
+    lab.ask(f"setattr(editor, 'note', {MARKUP!r})")
+    expect(editor.find(".tk-note")).to_have_text(MARKUP)
+    editor.box("b").fill("(S VP)")
+    expect(editor.find(".tk-message")).to_contain_text("ZeroDivisionError")
+    editor.shows("(S VP)", "(S VP)")
+    lab.ask("setattr(editor, 'kernel', tk_lib.OrderedTreeKernel(decay=2))")
+    expect(editor.find(".tk-message")).to_contain_text("decay must be")
+    expect(editor.find(".tk-main .tk-value")).to_have_text("–")
+    editor.find("[data-kind=ordered]").click()
+    editor.shows("(S VP)", "(S VP)")
+
+
+def test_a_narrow_window_needs_no_sideways_scrolling(lab):
+    size = lab.page.viewport_size
+    editor = start(lab)
+    editor.settle()
+    lab.page.set_viewport_size(size | {"width": 480})
+    try:
+        lab.page.wait_for_function(
+            "e => e.clientWidth < 480 && e.scrollWidth <= e.clientWidth", arg=editor.root.element_handle()
+        )
+        left, right = (editor.box(side).bounding_box() for side in "ab")
+        assert left["x"] == right["x"] and left["y"] < right["y"]
+    finally:
+        lab.page.set_viewport_size(size)
+
+
+def test_marking_by_clicks(lab):
+    pages = [f"{'<p><img>' * n}<div><img src={n}.png alt='{MARKUP}'></div><p><img>" for n in range(1, 7)]
+    root = lab.run(f"{IMPORTS}marking = MarkingEditor({pages!r})\nmarking").locator(".tk-marking")
+    wanted = [Page.from_html(page).select("div > img") for page in pages]
+    root.locator(f"[data-page='0'] .tk-surface [data-node='{wanted[0][0]}']").click()
+    root.locator("[data-page='1'] .tk-candidates button", has_text="2.png").press("Enter")
+    expect(root.locator(".tk-idea")).to_have_text("Marked on 2 of 6 pages. Found on 4 of the other 4.")
+    assert lab.ask("marking.marks") == wanted[:2] + [[]] * 4
+    assert lab.ask("marking.predictions") == [None] * 2 + wanted[2:]
+    root.get_by_label("Page 5").click()
+    expect(root.locator("[data-page='5'] .tk-predicted")).to_have_attribute("data-node", str(wanted[5][0]))
+    expect(root.locator("[data-page='5'] .tk-about")).to_contain_text(f'{MARKUP}"> /html/body/div/img')
+    expect(root.locator("img")).to_have_count(0)
+    root.get_by_title("Clear all marks").click()
+    expect(root.locator(".tk-predicted")).to_have_count(0)
+
+
+def test_the_stored_tour_shows_pictures_and_then_runs(lab):
+    tour = nbformat.read(Path(__file__).parents[1] / "notebooks" / "00_tour.ipynb", as_version=4)
+    first = lab.page.evaluate_handle("jupyterapp.shell.currentWidget")
+    lab.open(tour, "tour.ipynb")
+    try:
+        notebook = lab.page.locator(".jp-NotebookPanel:visible")
+        expect(notebook.locator(".jp-RenderedSVG img").first).to_be_visible()
+        expect(notebook).not_to_contain_text("Error displaying widget")
+        lab.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        live = Editor(notebook.locator(".tk-editor").nth(1))
+        expect(live.find(".tk-note")).to_contain_text("the hunter acts")
+        live.node("b", 5).dblclick()
+        live.keys.type("frog\n")
+        live.node("b", 13).dblclick()
+        live.keys.type("fox\n")
+        expect(live.find(".tk-note")).to_contain_text("the prey acts")
+    finally:
+        first.evaluate("first => jupyterapp.shell.activateById(first.id)")
