@@ -19,13 +19,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from sklearn import config_context
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.svm import SVC
 
-import tk_lib
+from tk_lib import Kernel, PartialTreeKernel, svm
 from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
 from .study import Floats, Indices, Result, Study
@@ -67,12 +65,12 @@ class TextStudy(Study):
         labels: Sequence[str],
         groups: Sequence[Hashable] | None = None,
         positive: str | None = None,
-        kernels: Mapping[str, tk_lib.Kernel] | None = None,
+        kernels: Mapping[str, Kernel] | None = None,
         **options: Any,
     ) -> None:
         super().__init__(labels, [p.document for p in paragraphs] if groups is None else groups, positive)
         self.paragraphs, self.options = paragraphs, options
-        self.kernels = kernels or {"partial": tk_lib.PartialTreeKernel()}
+        self.kernels = kernels or {"partial": PartialTreeKernel()}
         self.grams: dict[str, dict[str, Floats]] = {}  # by row, then by kernel
         self._counts = cache(partial(_count, paragraphs))
         self._tfidf = lru_cache(len(TERMS))(self._tfidf_gram)
@@ -127,13 +125,10 @@ class TextStudy(Study):
     def _svm(self, source: Gram, cost: float, train: Indices, test: Indices) -> Indices:
         gram = _matrix(source, train)
         known, new = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
-        margins = []
-        # Each class against the rest; of two classes, one will do.
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            for label in range(len(self.classes) == 2, len(self.classes)):
-                svm = SVC(kernel="precomputed", C=cost, class_weight="balanced")
-                margins.append(svm.fit(known, self.y[train] == label).decision_function(new))
-        return _best(np.transpose([-margins[0], *margins] if len(margins) == 1 else margins))
+        machines = svm.train(
+            known, self.y[train], len(self.classes), svm.Setting(cost, "balanced"), threads=1
+        )
+        return svm.winners(svm.decide(new, *machines).round(8))
 
     def _neighbours(self, terms: str, k: int, train: Indices, test: Indices) -> Indices:
         cosines = self._tfidf_for(terms, train)[np.ix_(test, train)]
@@ -176,6 +171,15 @@ class TextStudy(Study):
                 rows[name] |= {
                     ("paper", c): v for c, v in zip(["precision", "recall", "F"], theirs, strict=True)
                 }
+        return Table(rows, caption)
+
+    def leads(self, pairs: Mapping[str, tuple[Result, Result]], caption: str = "") -> Table:
+        """Each first result against its rival, over all held-out predictions together."""
+        rows = {}
+        for name, (ours, rival) in pairs.items():
+            interval = "{:+z.1f} to {:+z.1f}".format(*self.interval(ours, minus=rival))
+            lead = f"{self.f(ours) - self.f(rival):+z.1f}"
+            rows[name] = {"F": self.f(ours), "rival": self.f(rival), "lead": lead, "95% interval": interval}
         return Table(rows, caption)
 
     @plot("Each method's F in each fold, and its mean")

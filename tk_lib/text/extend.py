@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect, bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import reduce
-from operator import and_
+from functools import cache
 from typing import NamedTuple
 
 from ..tree import Tree
@@ -14,7 +13,6 @@ from .forms import Form, Words, shape
 from .paragraph import Paragraph
 
 KINDS = ("coref", "rst")
-Edge = tuple[str, str]  # the labels of a parent and its child
 
 
 class Link(NamedTuple):
@@ -106,26 +104,23 @@ def graft(tree: Tree, node: int, branch: Tree) -> Tree:
 
 def maximal(trees: Sequence[Tree]) -> list[Tree]:
     """The trees that no larger one contains."""
-    # A tree can only lie inside those that have all its edges, as often. That leaves very few to try.
-    counts = [
-        Counter(zip(map(t.labels.__getitem__, t.parents[1:]), t.labels[1:], strict=True)) for t in trees
-    ]
-    having: dict[tuple[Edge, int], int] = defaultdict(int)  # bit i: tree i has this edge at least so often
-    for index, count in enumerate(counts):
-        for edge, times in count.items():
-            for at_least in range(1, times + 1):
-                having[edge, at_least] |= 1 << index
+    # A tree can only lie inside those that have all its labels and edges. That leaves very few to try.
+    having: dict[str, set[int]] = defaultdict(set)
+    for index, tree in enumerate(trees):
+        for label in set(tree.labels):
+            having[label].add(index)
 
-    def is_inside_another(tree: Tree, count: Counter[Edge]) -> bool:
-        others = reduce(and_, map(having.__getitem__, count.items()), (1 << len(trees)) - 1)
-        while others:
-            index = others.bit_length() - 1
-            if len(trees[index]) > len(tree) and contains(trees[index], tree):
-                return True
-            others ^= 1 << index
-        return False
+    @cache
+    def edges(index: int) -> set[tuple[str, str]]:
+        labels = trees[index].labels
+        return set(zip(map(labels.__getitem__, trees[index].parents[1:]), labels[1:], strict=True))
 
-    return [tree for tree, count in zip(trees, counts, strict=True) if not is_inside_another(tree, count)]
+    def is_inside_another(index: int, tree: Tree) -> bool:
+        alike = set.intersection(*sorted(map(having.__getitem__, set(tree.labels)), key=len))
+        larger = [other for other in alike if len(trees[other]) > len(tree)]
+        return any(edges(index) <= edges(other) and contains(trees[other], tree) for other in larger)
+
+    return [tree for index, tree in enumerate(trees) if not is_inside_another(index, tree)]
 
 
 def contains(large: Tree, small: Tree) -> bool:

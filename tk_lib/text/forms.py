@@ -66,7 +66,7 @@ def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Sh
         node_of_word[index] = len(nodes)
         nodes.append((label, len(children)))
         waiting += reversed(children)
-    tree = Tree.from_preorder(*zip(*nodes, strict=True))
+    tree = Tree._unchecked(*zip(*nodes, strict=True))
     return Shaped(tree, lambda start, end: node_of_word[sentence.head_of(start, end)])
 
 

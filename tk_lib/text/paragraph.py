@@ -156,6 +156,10 @@ class Paragraph:
     def text_of(self, span: Span) -> str:
         return " ".join(word.form for word in self.sentences[span.sentence].words[span.start : span.end])
 
+    def head_word(self, span: Span) -> Word:
+        sentence = self.sentences[span.sentence]
+        return sentence.words[sentence.head_of(span.start, span.end)]
+
     def with_arcs(self, arcs: Iterable[Arc]) -> Paragraph:
         """The same sentences with these arcs in the place of their own."""
         return replace(self, arcs=tuple(arcs))
