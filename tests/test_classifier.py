@@ -180,3 +180,9 @@ def test_questions_with_the_peers_settings(shared):
     assert TreeClassifier("subset", decay=0.4, C=10).fit(*train).score(*test) == pytest.approx(
         0.916, abs=0.002
     )
+
+
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_missing_label_is_not_a_class(missing):
+    with pytest.raises(ValueError, match="missing"):
+        TreeClassifier().fit(TREES[:3], ["a", "b", missing])

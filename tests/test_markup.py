@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -106,3 +107,9 @@ def test_xml_never_opens_another_file(tmp_path):
 def test_bad_xml(source, message):
     with pytest.raises(ValueError, match=message):
         Tree.from_xml(source)
+
+
+@pytest.mark.parametrize("source", ["my pages/a.html", "https://example.org/", Path("a.html")])
+def test_a_pages_name_is_not_taken_for_the_page(source):
+    with pytest.raises(ValueError, match="read_trees"):
+        Tree.from_html(source)

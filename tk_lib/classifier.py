@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import inf
+from math import inf, isnan
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -78,6 +78,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         """Items of one group, such as the sentences of a document, stay in one inner fold."""
         forests, labels = as_forests(X), column_or_1d(y, warn=True)
         check_consistent_length(forests, labels, groups)
+        # Among strings, NumPy would turn a NaN into the class "nan".
+        if any(
+            label is None or isinstance(label, float) and isnan(label) for label in np.asarray(y, object).flat
+        ):
+            raise ValueError("some labels are missing (None or NaN); leave those items out")
         check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:

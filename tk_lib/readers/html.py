@@ -19,6 +19,7 @@ TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*+)(?![^<>]*/>)", re.IGNORECASE)
 NEEDS_NO_END_TAG = re.compile(
     "a|area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|source|td|th|tr|track|wbr"
 )
+ADDRESS = re.compile(r"https?://[^<\s]+|[^<\n]+\.html?", re.IGNORECASE)
 PLAIN_NAME = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -43,6 +44,8 @@ class Page:
             raise ValueError(
                 f"expected HTML as bytes or a string, not {type(source).__name__}; read_trees reads files"
             )
+        if isinstance(source, str) and ADDRESS.fullmatch(source):  # it would parse, as a page of one word
+            raise ValueError(f"{source!r} is the name of a page, not its HTML; read_trees reads files")
         _refuse_early(source)
         self.source, self.classes, self.text = source, classes, text
         self._document = LexborHTMLParser(

@@ -91,12 +91,16 @@ def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
         except csv.Error:
             raise ValueError(f"line {line}: a cell is too long, or its quote is never closed") from None
 
-    line, counted = 1, 0
+    line, counted, next_row = 1, 0, -1
     while offset < len(text):
         line, counted = line + text.count("\n", counted, offset), offset
         before = in_cells.match(text, offset) or after_space.match(text, offset)
         cells = split(before[1].removesuffix(delimiter)) if before and before[1].strip() else []
-        trees, offset = _trees(text, before.end(), bool(cells), line) if before else ([], offset)
+        # A labelled tree may go on over indented lines, but never swallows the next row.
+        if cells and before and next_row < before.end():
+            next_row = match.start() if (match := NEXT_ROW.search(text, before.end())) else len(text)
+        stop = next_row if cells else len(text)
+        trees, offset = _trees(text, before.end(), stop, line) if before else ([], offset)
         place, end = len(cells), text.index("\n", offset)
         if rest := text[offset:end].rstrip(" \t\xa0" + delimiter):
             if trees and (rest[0] not in " \t" + delimiter or delimiter not in rest and ")" in rest):
@@ -107,7 +111,7 @@ def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
         offset = _skip_filler(text, end + 1)
 
 
-def _trees(text: str, start: int, in_row: bool, line: int) -> tuple[list[Tree], int]:
+def _trees(text: str, start: int, stop: int, line: int) -> tuple[list[Tree], int]:
     """The run of trees that begins at `start`, and where it ends."""
     if text[start] == '"':
         if not (cell := QUOTED_TREES.match(text, start)):
@@ -120,9 +124,7 @@ def _trees(text: str, start: int, in_row: bool, line: int) -> tuple[list[Tree], 
         except brackets.BracketError as error:
             raise ValueError(f"line {line}: {error.cause}") from None
         return trees, cell.end()
-    # A row's tree may go on over indented lines, but never swallows the next row.
-    next_row = NEXT_ROW.search(text, start) if in_row else None
-    return scan_trees(text, start, next_row.start() if next_row else len(text))
+    return scan_trees(text, start, stop)
 
 
 def scan_trees(text: str, start: int, stop: int) -> tuple[list[Tree], int]:
