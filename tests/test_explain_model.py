@@ -1,26 +1,26 @@
 """`explain` against the models' own decisions, and against the plain enumerator."""
 
 import math
-import random
 from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from random_trees import random_tree
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
-from test_explaining import KERNELS, SCORES, random_tree, signed_similarity, star
+from test_explaining import KERNELS, SCORES, signed_similarity, star
 
 import tk_lib as tk
 from tk_lib import Tree, VotedPerceptron, explain, fragments
 from tk_lib.explaining import prediction
 
-rng = random.Random(0)
-TREES = [random_tree(rng, rng.randint(2, 8), "ABC") for _ in range(40)]
+rng = np.random.default_rng(0)
+TREES = [random_tree(rng, rng.integers(2, 9), "ABC") for _ in range(40)]
 FORESTS = [TREES[k : k + 1 + k % 3] for k in range(30)]
 LINEAR = [
     *(family(0.6, normalize=normalize) for family in KERNELS.values() for normalize in (True, False)),

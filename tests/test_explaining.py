@@ -1,12 +1,12 @@
 """Node matrices, one pair's arithmetic and the top fragments, against the plain enumerator."""
 
 import math
-import random
 from decimal import Decimal
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from random_trees import random_tree, random_trees
 
 import tk_lib
 from tk_lib import Mutations, Tree, arithmetic, fragments, node_matrix, top_fragments
@@ -27,19 +27,9 @@ def signed_similarity(a, b):
     return 1.0 if a == b else -0.3 if "C" in (a, b) else 0.4
 
 
-def random_tree(rng, size, labels):
-    arities, path = [0], [0]
-    for node in range(1, size):
-        del path[rng.randint(max(1, len(path) - 2), len(path)) :]
-        arities[path[-1]] += 1
-        arities.append(0)
-        path.append(node)
-    return Tree.from_preorder(rng.choices(labels, k=size), arities)
-
-
 def examples(kind, labels, count=40):
     """Kernels, pairs of small trees, and the same settings for the enumerator."""
-    rng = random.Random(kind + labels)
+    rng = np.random.default_rng(CASES.index((kind, labels)))
     for _ in range(count):
         settings = {"decay": rng.choice([0.3, 0.7, 1.0])}
         if kind == "partial":
@@ -48,9 +38,9 @@ def examples(kind, labels, count=40):
         kernel = KERNELS[kind](
             normalize=False, **settings, **({"similarity": similarity} if similarity else {})
         )
-        largest, alphabet = 6 if labels == "mutate" else 9, rng.choice(["A", "AB", "ABC"])
-        a, b = (random_tree(rng, rng.randint(1, largest), alphabet) for _ in "ab")
-        yield kernel, a, rng.choice([a, b]), settings
+        largest, alphabet = 6 if labels == "mutate" else 9, "ABC"[: rng.integers(1, 4)]
+        a, b = random_trees(rng, 2, largest, alphabet)
+        yield kernel, a, (a, b)[rng.integers(2)], settings
 
 
 def star(leaves):
@@ -87,13 +77,14 @@ def test_top_fragments_are_the_heaviest_of_all(kind, labels):
 
 
 def test_a_search_claims_proof_only_when_it_is_right():
-    rng, outcomes = random.Random(1), set()
+    rng, outcomes = np.random.default_rng(1), set()
     for _ in range(40):
         a, b = (random_tree(rng, 11, "AB") for _ in "ab")
         terms = fragments.shared(a, b, "elastic", decay=0.7)
-        top = top_fragments(tk_lib.ElasticTreeKernel(0.7), a, b, 5, effort=rng.choice([0.05, 1]))
+        top = top_fragments(tk_lib.ElasticTreeKernel(0.7), a, b, 5, effort=rng.choice([0.005, 1]))
         assert [f.value for f in top] == pytest.approx([terms[f.fragment] for f in top])
         assert ("not proven" in repr(top)) == ("not proven" in top._repr_svg_()) == (not top.proven)
+        assert len(top) == 5
         if top.proven:
             assert [f.value for f in top] == pytest.approx(list(terms.values())[:5])
         outcomes.add(top.proven)

@@ -102,6 +102,8 @@ class Search:
             self.steps += 1
             if self._spent() > limit:  # finish the fragment as it stands
                 self.proven = False
+                if len(self.best) < self.k and (moves := space.moves(state, space.spots(state), self.floor)):
+                    turns.append((0.0, state, trail, moves))  # so that the list is never short
                 while state.parent:
                     state, trail = space.close(state), (CLOSE, trail)
                 self._record(state, trail)
