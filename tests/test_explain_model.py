@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +18,7 @@ from test_explaining import KERNELS, SCORES, signed_similarity, star
 
 import tk_lib as tk
 from tk_lib import Tree, VotedPerceptron, explain, fragments
-from tk_lib.explaining import prediction
+from tk_lib.explaining import LinearForm, prediction
 
 rng = np.random.default_rng(0)
 TREES = [random_tree(rng, rng.integers(2, 9), "ABC") for _ in range(40)]
@@ -189,3 +190,13 @@ def test_a_tree_classifier(classes):
     model = tk.TreeClassifier("ordered", decay=0.4, C=10).fit(TREES[:36], labels(36, classes))
     found, scores = explain(model, TREES[39]), model.decision_function(TREES[39:])[0]
     assert_adds_up(found, scores if len(classes) == 2 else scores[classes.index(found.prediction)])
+
+
+def test_what_cancels_is_shown_as_zero():
+    support, coef = [Tree("A", [x]) for x in "BCD"], np.array([[0.1, 0.2, -0.3]])
+    form = LinearForm(tk.OrderedTreeKernel(), support, coef, [1e-17], ["x", "y"])
+    model = SimpleNamespace(linear_form=lambda: form, predict=lambda _: ["y"])
+    found = explain(model, Tree.parse("(A B)"))
+    assert {str(evidence.fragment) for evidence in found.fragments} == {"(B)", "(A B)"}
+    assert "the bias +0." in repr(found)
+    assert explain(model, Tree("A")).nodes.tolist() == [0]

@@ -84,7 +84,7 @@ def test_a_search_claims_proof_only_when_it_is_right():
         top = top_fragments(tk_lib.ElasticTreeKernel(0.7), a, b, 5, effort=rng.choice([0.005, 1]))
         assert [f.value for f in top] == pytest.approx([terms[f.fragment] for f in top])
         assert ("not proven" in repr(top)) == ("not proven" in top._repr_svg_()) == (not top.proven)
-        assert len(top) == 5
+        assert len(top) == min(5, len(terms))
         if top.proven:
             assert [f.value for f in top] == pytest.approx(list(terms.values())[:5])
         outcomes.add(top.proven)

@@ -44,6 +44,7 @@ def signed_sums(terms: Signed, groups: NDArray[Any], count: int) -> Signed:
     top = np.full(count, np.finfo(float).min)
     np.maximum.at(top, groups, terms.logs)
     totals = np.bincount(groups, np.exp(terms.logs - top[groups]) * terms.signs, count)
+    totals[abs(totals) < NOISE] = 0
     with np.errstate(divide="ignore"):
         return Signed(np.log(abs(totals)) + top, np.sign(totals))
 

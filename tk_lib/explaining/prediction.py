@@ -15,7 +15,7 @@ from ..kernels.corpus import Item, as_forest
 from ..tree import Forest, Tree
 from .decision import choose_decision
 from .linear import Term, linear_form, spans, terms
-from .logs import Signed, number
+from .logs import NOISE, Signed, number
 from .places import Places
 from .search import Search, budget_for, by_weight, evaluate
 from .settings import settings_of
@@ -66,9 +66,12 @@ class Explanation:
     @property
     def _summary(self) -> str:
         against = "the rest" if self.against is None else self.against
+        noise = NOISE * max(abs(self.bias), abs(self.nodes).max())  # it differs between machines
+        parts = self.decision, self.nodes.sum(), self.bias
+        decision, nodes, bias = (part if abs(part) > noise else 0.0 for part in parts)
         return (
-            f"Predicted: {self.prediction}. {self.towards} (+) against {against} (−): {self.decision:+.3g}, "
-            f"of which the nodes give {self.decision - self.bias:+.3g} and the bias {self.bias:+.3g}."
+            f"Predicted: {self.prediction}. {self.towards} (+) against {against} (−): {decision:+.3g}, "
+            f"of which the nodes give {nodes:+.3g} and the bias {bias:+.3g}."
         )
 
     @property
@@ -137,7 +140,7 @@ def _add_nodes(term: Term, a: Weighted, b: Weighted, nodes: list[Floats]) -> Flo
     sizes, influence = np.array([len(tree) for tree in b.trees]), np.zeros(len(b.trees))
     joined = Tree(a.trees[0].labels[-1], a.trees)  # one call for many trees; the added roots are ignored
     scale_a = a.weights.logs.repeat([len(tree) for tree in a.trees])
-    totals = np.zeros(len(scale_a))
+    totals, bulk = np.zeros((2, len(scale_a)))
     for span in spans(sizes.tolist(), MATRIX_CELLS // len(joined)):
         values = term.kernel.node_values(joined, Tree(b.trees[span][0].labels[-1], b.trees[span]))[1:, 1:]
         starts = sizes[span].cumsum() - sizes[span]
@@ -150,6 +153,8 @@ def _add_nodes(term: Term, a: Weighted, b: Weighted, nodes: list[Floats]) -> Flo
             parts = _floats(Signed(logs + scale_a[:, None] + b.weights.logs[span], signs))
         totals += parts @ b.weights.signs[span]
         influence[span] = abs(parts).sum(axis=0)
+        bulk += abs(parts).sum(axis=1)
+    totals[abs(totals) < NOISE * bulk] = 0
     for sums, part in zip(
         nodes, np.split(totals, np.cumsum([len(tree) for tree in a.trees[:-1]], dtype=int)), strict=True
     ):
