@@ -67,7 +67,7 @@ class Search:
         self._order = count()
 
     def run(self) -> list[Found]:
-        if not self.space.letters or not self.k:
+        if not (self.k and self.space.letters and self.space.b.copies.signs.any()):  # weights can cancel
             return []
         for bound, letter in self.space.prepare():
             self._postpone(bound, None, (), [(bound, letter)])
