@@ -83,6 +83,8 @@ def test_links_and_within_choose_the_arcs():
     sizes = [len(extended_trees(LEASE, links)) for links in [(), "coref", ["rst"], ("coref", "rst")]]
     assert sizes == [2, 6, 6, 10]
     assert len(extended_trees(LEASE, "rst", within=False)) == 4
+    own = LEASE.with_arcs([LEASE.arcs[0]._replace(kind="bridge")])
+    assert [len(extended_trees(own, links)) for links in ["coref", "bridge", None]] == [2, 4, 4]
 
 
 def random_tree(draw, size):
@@ -179,7 +181,7 @@ def test_bad_input(call, message):
 
 def test_drawings_name_the_arcs_and_colour_the_grafts():
     texts = list(ElementTree.fromstring(draw_paragraph(LEASE).svg).itertext())
-    assert texts.count("coref") == 2 and "causal-cause" in texts
+    assert {"causal-cause", "elaboration-additional", "An arrow without a name is coreference."} <= set(texts)
     drawing = ElementTree.fromstring(draw_extensions(LEASE.with_arcs(LEASE.arcs[:1])).svg)
     coloured = [shape for shape in drawing.findall(".//{*}rect") if "fill" in shape.attrib]
     assert len(coloured) == 3 + 6  # (nsubj (PRON it)) and (obj (det (DET a)) (NOUN office))

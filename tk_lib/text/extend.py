@@ -35,7 +35,7 @@ class Extension(NamedTuple):
 
 def extended_trees(
     paragraph: Paragraph,
-    links: Collection[str] = KINDS,
+    links: Collection[str] | None = KINDS,
     *,
     form: Form = None,
     words: Words = "lemma",
@@ -43,7 +43,7 @@ def extended_trees(
 ) -> list[Tree]:
     """The paragraph as a forest: its sentence trees, then their maximal extensions.
 
-    `links` names the kinds of arc to follow; with `()` the forest is the plain trees. `within=False`
+    `links` names the kinds of arc to follow: None for all, `()` for the plain trees. `within=False`
     leaves out arcs inside one sentence. `form` and `words` are as in `sentence_tree`.
     """
     trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
@@ -52,7 +52,7 @@ def extended_trees(
 
 def linked_trees(
     paragraph: Paragraph,
-    links: Collection[str] = KINDS,
+    links: Collection[str] | None = KINDS,
     *,
     form: Form = None,
     words: Words = "lemma",
@@ -63,9 +63,10 @@ def linked_trees(
         raise ValueError(
             f"expected one Paragraph, as read_conllu and parse list them, not a {type(paragraph).__name__}"
         )
-    kinds = {links} if isinstance(links, str) else set(links)
-    if unknown := kinds - {*KINDS, *(arc.kind for arc in paragraph.arcs)}:
-        raise ValueError(f"links names the unknown kinds {sorted(unknown)}; the usual ones are {KINDS}")
+    known = {*KINDS, *(arc.kind for arc in paragraph.arcs)}
+    kinds = known if links is None else {links} if isinstance(links, str) else set(links)
+    if unknown := kinds - known:
+        raise ValueError(f"unknown kinds {sorted(unknown)} in links: use {KINDS}, or None for all arcs")
     shaped = [shape(sentence, form, words) for sentence in paragraph.sentences]
     node_links = []
     for arc in paragraph.arcs:

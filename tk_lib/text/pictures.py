@@ -13,7 +13,7 @@ from .paragraph import Paragraph
 
 def draw_paragraph(
     paragraph: Paragraph,
-    links: Collection[str] = KINDS,
+    links: Collection[str] | None = KINDS,
     *,
     form: Form = None,
     words: Words = "lemma",
@@ -21,18 +21,20 @@ def draw_paragraph(
 ) -> Drawing:
     """The sentence trees, with an arrow for each arc. The options are those of `extended_trees`."""
     trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
-    ends = [end for link in node_links for end in (link.source, link.target)]
+    # Coreference joins nodes deep in the trees, where a label would hide other nodes.
+    names = [link.relation or ("" if link.kind == "coref" else link.kind) for link in node_links]
     return draw(
         trees,
         [fill(f"{index}: {sentence.text}", 48) for index, sentence in enumerate(paragraph.sentences)],
-        [{"pink": [node for tree, node in ends if tree == index]} for index in range(len(trees))],
-        arcs=[(link.source, link.target, link.relation or link.kind) for link in node_links],
+        arcs=[(link.source, link.target, name) for link, name in zip(node_links, names, strict=True)],
+        title="An arrow without a name is coreference." if "" in names else "",
+        width=1300,  # arcs are easier to follow along a row than between rows
     )
 
 
 def draw_extensions(
     paragraph: Paragraph,
-    links: Collection[str] = KINDS,
+    links: Collection[str] | None = KINDS,
     *,
     form: Form = None,
     words: Words = "lemma",

@@ -63,7 +63,7 @@ def roles_tree(answer: Callable[..., Any]) -> str:
 def rare_precision(precision: float) -> str:
     mistakes = {
         90: "That is the precision with equal classes. Now there are nine guides for each design document.",
-        0.5: "Give it in per cent.",
+        0.5: "That is the right share, but as a fraction. Give it in per cent.",
     }
     expect_value(precision, 50, "Count the right and the wrong alarms among 1000 paragraphs.", mistakes, 0.01)
     return "The classifier is no worse, yet its F falls from 90 to 64. An F means little without its balance."
