@@ -20,10 +20,9 @@ dependencies:
   - pandas
   - pooch
   - pytest
-  - pytorch-cpu
+  - pytorch-cpu  # so that pip pulls no CUDA build for Stanza
   - scikit-learn
   - spacy
   - spacy-model-en_core_web_sm
-  - stanza
   - pip:
-      - .
+      - .[stanza]  # conda-forge's Stanza is older than 1.15

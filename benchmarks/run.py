@@ -26,6 +26,7 @@ SECTIONS = {
     "calls": ways_in.calls,
     "readers": ways_in.readers,
     "classifier": ways_in.classifier,
+    "marker": ways_in.marker,
     "start": ways_in.start,
     "growth": growth.growth,
     "nystroem": growth.nystroem,

@@ -11,7 +11,17 @@ from workloads import Rows, Setup, duration, questions, timed
 
 import tk_data
 import tk_lib
-from tk_lib import Page, Tree, TreeClassifier, extended_trees, read_conllu, read_trees, write_trees
+from tk_lib import (
+    NodeMarker,
+    Page,
+    Tree,
+    TreeClassifier,
+    extended_trees,
+    read_conllu,
+    read_trees,
+    write_trees,
+)
+from tk_lib.marking import f1_of_marks
 
 KERNELS = {
     "subset": tk_lib.SubsetTreeKernel(),
@@ -69,15 +79,29 @@ def readers(setup: Setup) -> Rows:
 
 def classifier(setup: Setup) -> Rows:
     for name, load in ("questions", tk_data.questions), ("INEX 2005", tk_data.inex2005):
-        (trees, labels), (new, truth) = load("train"), load("test")
+        (trees, labels), (new, _) = load("train"), load("test")
         model, seconds = timed(TreeClassifier().fit, trees, labels, runs=1)
         yield {
             "TreeClassifier()": name,
             "Search and fit": duration(seconds),
-            "Chosen": ", ".join(f"{key} {value}" for key, value in model.best_params_.items() if value),
-            "Test accuracy": f"{np.mean(model.predict(new) == truth):.1%}",
             "Predicting one tree": duration(timed(model.predict, new[:1])[1]),
         }
+
+
+def marker(setup: Setup) -> Rows:
+    for name, data in {
+        "planted patterns, ten draws": [tk_data.planted_marks(seed) for seed in range(10)],
+        "GIMP dialogs": [tk_data.gimp()],
+        "bookshop covers": [tk_data.bookshop()],
+    }.items():
+        row: dict[str, object] = {"NodeMarker()": name, "Fit": duration(timed(NodeMarker().fit, *data[0])[1])}
+        for heading, folds in ("5 folds", 5), ("10 folds", 10), ("leaving one out", 1000):
+            scores = []
+            for trees, marks in data:
+                found = NodeMarker().leave_one_out(trees, marks, np.arange(len(trees)) % folds)
+                scores.append(f1_of_marks(found, marks))
+            row[f"F1, {heading}"] = f"{np.mean(scores):.3f}"
+        yield row
 
 
 def start(setup: Setup) -> Rows:

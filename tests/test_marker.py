@@ -7,15 +7,18 @@ from sklearn.model_selection import cross_val_score
 
 import tk_data
 from tk_lib import ElasticTreeKernel, Mutations, NodeMarker, OrderedTreeKernel, Page, Tree, VotedPerceptron
-from tk_lib.marking import mark
+from tk_lib.marking import f1_of_marks, mark
 
 TREES, MARKS = tk_data.planted_marks(0)
 
 
 def held_out_f1(trees, marks):
-    found = NodeMarker().leave_one_out(trees, marks, np.arange(len(trees)) % 10)
-    pairs = [(set(a), set(b)) for a, b in zip(found, marks, strict=True)]
-    return 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
+    return f1_of_marks(NodeMarker().leave_one_out(trees, marks, np.arange(len(trees)) % 10), marks)
+
+
+def test_f1_counts_marks_over_all_trees():
+    assert f1_of_marks([[1, 2], [], [5]], [[2], [3], [5]]) == pytest.approx(2 / 3)
+    assert f1_of_marks([[]], [[]]) == 1
 
 
 def test_defaults_find_the_planted_patterns():
@@ -26,9 +29,8 @@ def test_defaults_find_the_dialogs_of_gimp():
     assert held_out_f1(*tk_data.gimp()) >= 0.9
 
 
+@pytest.mark.downloads
 def test_defaults_find_the_book_covers():
-    if tk_data.missing("bookshop"):
-        pytest.skip("needs the bookshop pages: run `tk prepare`")
     assert held_out_f1(*tk_data.bookshop()) >= 0.98
 
 

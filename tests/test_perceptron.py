@@ -67,9 +67,10 @@ def test_learns_exactly_on_values_past_float64(degree):
     exact = [[math.comb(n + m, n) + n * m if a == b else 1 for b, m in pages] for a, n in pages]
     exact = [[(1 + value) ** degree if degree > 1 else value for value in row] for row in exact]
     expected = [plain_votes(exact, [1 if label == c else -1 for label in labels], exact, 10) for c in "abc"]
-    assert pytest.approx(
-        np.array(expected)
-    ) == VotedPerceptron(kernel).fit(trees, labels).decision_function(trees).T
+    assert (
+        pytest.approx(np.array(expected))
+        == VotedPerceptron(kernel).fit(trees, labels).decision_function(trees).T
+    )
     for vote in True, False:
         assert list(VotedPerceptron(kernel, vote=vote).fit(trees, labels).predict(trees)) == labels
 
@@ -78,6 +79,7 @@ def test_learns_exactly_on_values_past_float64(degree):
     "model, X, y, message",
     [
         (VotedPerceptron(), TREES, ["A"] * 36, "one class"),
+        (VotedPerceptron(), TREES[:3], ["A", "B", math.nan], "missing"),
         (VotedPerceptron(), TREES, ROOTS[1:], "inconsistent"),
         (VotedPerceptron(epochs=0), TREES, ROOTS, "epochs"),
         (VotedPerceptron("rbf"), TREES, ROOTS, "expected a kernel"),

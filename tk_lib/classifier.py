@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import inf, isnan
+from math import inf
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.metrics import f1_score
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from . import kernels, svm
+from .conventions import TreeEstimator, encode_classes
 from .engine.jit import Floats
 from .engine.jobs import QUIET_SECONDS, thread_count
 from .kernels import ForestKernel, Kernel
@@ -51,7 +51,7 @@ class Trial(NamedTuple):
     accuracy: float
 
 
-class TreeClassifier(ClassifierMixin, BaseEstimator):
+class TreeClassifier(ClassifierMixin, TreeEstimator):
     """An SVM on a tree kernel, one class against the rest. Whatever is left at None is chosen in `fit`.
 
     kernel        "subset", "subtree", "partial", "ordered", "elastic" or "labels"; or any kernel object,
@@ -76,17 +76,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Item], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Items of one group, such as the sentences of a document, stay in one inner fold."""
-        forests, labels = as_forests(X), column_or_1d(y, warn=True)
-        check_consistent_length(forests, labels, groups)
-        # Among strings, NumPy would turn a NaN into the class "nan".
-        if any(
-            label is None or isinstance(label, float) and isnan(label) for label in np.asarray(y, object).flat
-        ):
-            raise ValueError("some labels are missing (None or NaN); leave those items out")
-        check_classification_targets(labels)
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise ValueError(f"learning needs two classes, but the labels hold one class: {classes[0]}")
+        forests, (classes, codes) = as_forests(X), encode_classes(y)
+        check_consistent_length(forests, codes, groups)
         starts, settings = self._starts(), self._settings(np.bincount(codes))
         trials: list[Trial] = []
         if len(starts) > 1 or self.C is None or self._decay_is_free():
@@ -218,11 +209,6 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"a {type(kernel).__name__} has no decay of its own: set it on its parts")
         kernel.set_params(**{k: value for k, value in changes.items() if k in known and value is not None})
         return kernel
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.one_d_array = False, True
-        return tags
 
 
 def _best(trials: list[Trial]) -> Trial:

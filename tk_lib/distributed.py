@@ -18,9 +18,10 @@ from .kernels import Kernel
 from .kernels.corpus import Corpus, Item
 
 try:
-    import dask
     import dask.array
     import distributed
+    from dask.base import compute
+    from dask.delayed import delayed
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError('this needs Dask: pip install "dask[array,distributed]"') from error
 
@@ -57,7 +58,7 @@ def dask_gram(
     chunks = {}
     for i, (row_part, height) in enumerate(row_parts):
         for j, (column_part, width) in enumerate(column_parts[: i + 1] if square else column_parts):
-            values = dask.delayed(_chunk)(row_part, None if square and i == j else column_part, log)
+            values = delayed(_chunk)(row_part, None if square and i == j else column_part, log)
             chunk = dask.array.from_delayed(values, (height, width), float)
             if square:
                 chunks[j, i] = chunk.T
@@ -75,10 +76,8 @@ def store_gram(gram: Any, path: str | os.PathLike[str], client: distributed.Clie
         draft = Path(folder) / target.name
         np.lib.format.open_memmap(draft, "w+", gram.dtype, gram.shape).flush()
         places = dask.array.core.slices_from_chunks(gram.chunks)
-        writes = [
-            dask.delayed(_write)(c, draft, p) for c, p in zip(gram.to_delayed().flat, places, strict=True)
-        ]
-        dask.compute(writes, scheduler=client)
+        writes = [delayed(_write)(c, draft, p) for c, p in zip(gram.to_delayed().flat, places, strict=True)]
+        compute(writes, scheduler=client)
         draft.replace(target)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import TransformerMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from .conventions import TreeEstimator
 from .engine.jit import Floats
 from .kernels import Kernel, OrderedTreeKernel
 from .kernels.combined import checked_kernel
@@ -17,12 +18,15 @@ from .kernels.corpus import Item
 ROWS_AT_ONCE = 2_000
 
 
-class Nystroem(TransformerMixin, BaseEstimator):
+class Nystroem(TransformerMixin, TreeEstimator):
     """Vectors whose dot products approximate `kernel` (by default the ordered one), for any linear model.
 
     Each tree is compared with `n_components` distinct training trees, drawn at random. The dot product
     with one of those landmarks is exact. With fewer distinct trees, all are landmarks.
     """
+
+    against_landmarks_: Kernel
+    projection_: Floats
 
     def __init__(
         self,
@@ -55,8 +59,3 @@ class Nystroem(TransformerMixin, BaseEstimator):
         for start in range(0, len(features), ROWS_AT_ONCE):  # in place, so that only the output is large
             features[start : start + ROWS_AT_ONCE] @= self.projection_
         return features
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.one_d_array = False, True
-        return tags

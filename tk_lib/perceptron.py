@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.base import ClassifierMixin, clone
+from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .conventions import TreeEstimator, encode_classes
 from .engine import wide
 from .engine.jit import Floats
 from .engine.perceptron import Integers, find_mistakes, poll
@@ -30,7 +30,7 @@ class History(NamedTuple):
     survival: Floats  # each perceptron's share of the training steps
 
 
-class VotedPerceptron(ClassifierMixin, BaseEstimator):
+class VotedPerceptron(ClassifierMixin, TreeEstimator):
     """Every perceptron met in training votes, weighted by how long it went without a mistake.
 
     `kernel` is a kernel (by default the ordered one) or "precomputed". More than two classes are
@@ -110,13 +110,10 @@ class VotedPerceptron(ClassifierMixin, BaseEstimator):
         return Corpus(kernel, kernel._items(X)).numbers(self.corpus_)
 
     def _targets(self, gram: Numbers, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(gram, labels)
-        check_classification_targets(labels)
-        classes = np.unique(labels)
-        if len(classes) < 2:
-            raise ValueError(f"learning needs two classes, but the labels hold one class: {classes[0]}")
-        return classes, np.where(classes[1 if len(classes) == 2 else 0 :, None] == labels, 1.0, -1.0)
+        classes, codes = encode_classes(y)
+        check_consistent_length(gram, codes)
+        learnt = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
+        return classes, np.where(learnt[:, None] == codes, 1.0, -1.0)
 
     def _train(self, gram: Numbers, signs: Floats, examples: Integers) -> list[History]:
         if not isinstance(self.epochs, Integral) or self.epochs < 1:

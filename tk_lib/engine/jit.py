@@ -29,5 +29,5 @@ def compiled(function: Function) -> Function:
 
 def inner_loop(function: Function) -> Function:
     """For code that only compiled code calls, and that allocates nothing: it skips reference counting."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))

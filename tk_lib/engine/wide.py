@@ -97,7 +97,7 @@ def fits(values: Floats) -> bool:
     """Whether float64 served: an overflow on the way leaves inf or NaN in every value that it touches."""
     fitting = True
     for value in values.flat:
-        fitting &= abs(value) < LARGEST
+        fitting &= bool(abs(value) < LARGEST)
     return fitting
 
 
@@ -134,7 +134,7 @@ def times(x: Numbers, y: Numbers | float) -> Numbers:
 
 def inverse_root(values: Numbers) -> Numbers:
     """1 / sqrt(value), and 0 for 0."""
-    inverse = np.divide(1, np.sqrt(values.real), out=np.zeros(len(values)), where=values.real > 0)
+    inverse: Floats = np.divide(1, np.sqrt(values.real), out=np.zeros(len(values)), where=values.real > 0)
     if not is_wide(values):
         return inverse
     exponent, odd = np.divmod(values.imag, 2)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
+from ..conventions import TreeEstimator
 from ..engine import wide
 from ..engine.jit import Floats
 from ..engine.jobs import Job
@@ -24,7 +25,7 @@ class Prepared:
     scale: Numbers | None = None
 
 
-class Kernel(TransformerMixin, BaseEstimator):
+class Kernel(TransformerMixin, TreeEstimator):
     """A kernel on trees and forests. A subclass says how to `_prepare` a block and `_compare` two.
 
     With `normalize` the value is the cosine K(a, b) / sqrt(K(a, a) K(b, b)). It is 0 for a tree
@@ -76,11 +77,6 @@ class Kernel(TransformerMixin, BaseEstimator):
 
     __rmul__ = __mul__
     __array_ufunc__ = None  # so that a NumPy number times a kernel comes here
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array, tags.input_tags.one_d_array = False, True
-        return tags
 
     def _corpora(self, rows: Iterable[Item], columns: Iterable[Item] | None) -> tuple[Corpus, Corpus]:
         corpus = Corpus(self, self._items(rows))

@@ -17,7 +17,7 @@ from ..tree import Forest, Tree
 if TYPE_CHECKING:
     from .base import Kernel, Prepared
 
-Item = Tree | Forest
+Item = Tree | Forest | tuple[Tree, int]  # the last is a node, for the kernels of tk_lib.marking
 BLOCK_NODES = 2_000, 16_000  # large enough to share subtrees, small enough to stay in the cache
 BLOCK_ITEMS = 1_000
 SHORT_JOB = 2e7  # pairs of nodes; below this, starting threads costs more than it saves
@@ -27,7 +27,7 @@ def as_forest(item: object, name: str = "the argument") -> Forest:
     if isinstance(item, Tree):
         return (item,)
     is_collection = isinstance(item, Iterable) and not isinstance(item, str | bytes)
-    trees = tuple(item) if is_collection else (item,)  # type: ignore[arg-type]
+    trees: tuple[Any, ...] = tuple(item) if is_collection else (item,)  # type: ignore[arg-type]
     if not trees:
         raise ValueError(f"{name} is an empty forest; a forest needs at least one tree")
     for tree in trees:

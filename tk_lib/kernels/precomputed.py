@@ -38,14 +38,15 @@ class PrecomputedKernel(Combination):
     normalize, n_jobs = False, None
 
     def __init__(self, kernel: Kernel, trees: Iterable[Item]) -> None:
-        self.kernel, self.trees = clone(checked_kernel(kernel)), list(dict.fromkeys(kernel._items(trees)))
+        self.kernel: Kernel = clone(checked_kernel(kernel))
+        self.trees = list(dict.fromkeys(kernel._items(trees)))
         corpus = Corpus(self.kernel, self.trees)
         self._matrix = corpus.numbers(corpus)
         self._place_of = {forest: place for place, forest in enumerate(self.trees)}
 
     def __sklearn_clone__(self) -> Self:
         unfitted = copy(self)
-        vars(unfitted).pop("corpus_", None)
+        unfitted.__dict__.pop("corpus_", None)
         return unfitted
 
     def set_params(self, **params: Any) -> Self:

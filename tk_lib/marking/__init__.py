@@ -1,6 +1,7 @@
 """Node marking: learn which nodes of a tree are wanted."""
 
-from .kernels import MARK, AnchoredKernel, MarkedTreeKernel, mark
-from .marker import NodeMarker
+from ..kernels.similarity import MARK
+from .kernels import AnchoredKernel, MarkedTreeKernel, mark
+from .marker import NodeMarker, f1_of_marks
 
-__all__ = ["MARK", "AnchoredKernel", "MarkedTreeKernel", "NodeMarker", "mark"]
+__all__ = ["MARK", "AnchoredKernel", "MarkedTreeKernel", "NodeMarker", "f1_of_marks", "mark"]

@@ -104,6 +104,6 @@ def _threshold(scores: Floats, tree: NDArray[np.int64], wanted: Mask, one_per_tr
     last = np.where(np.diff(ranked, append=-np.inf) < 0, quality, -1).argmax()  # equal scores stay together
     below = scores[scores < ranked[last]].max(initial=ranked[-1] - 1)
     if one_per_tree and set(tree[wanted]) == set(tree):
-        # Every tree had a mark, so a tree's best candidate only has to stand out from the usual unmarked node.
+        # Every tree had a mark, so the best candidate only has to stand out from the usual unmarked node.
         below = min(below, np.median(scores[~wanted]))
     return float((ranked[last] + below) / 2)

@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
+from ..conventions import TreeEstimator
 from ..engine.jit import Floats
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel, PolynomialKernel
 from ..tree import Tree
@@ -32,7 +33,7 @@ class Fitted(NamedTuple):
     used: Mask  # the examples that it learnt from
 
 
-class NodeMarker(BaseEstimator):
+class NodeMarker(TreeEstimator):
     """Learns from trees with marked nodes to mark new trees. Pages serve as trees.
 
     kernel: an ordered or elastic kernel, or a list to choose from; by default a few of each.
@@ -94,8 +95,7 @@ class NodeMarker(BaseEstimator):
 
     def score(self, X: Iterable[Any], y: Marks) -> float:
         """F1 over all marks."""
-        pairs = [(set(found), set(true)) for found, true in zip(self.predict(X), y, strict=True)]
-        return float(f1(sum(len(a & b) for a, b in pairs), sum(len(a) + len(b) for a, b in pairs)))
+        return f1_of_marks(self.predict(X), y)
 
     def leave_one_out(self, X: Iterable[Any], y: Marks, groups: ArrayLike | None = None) -> list[list[int]]:
         """Mark each tree after fitting to the others, computing each kernel value once.
@@ -175,6 +175,11 @@ class NodeMarker(BaseEstimator):
             gram[:, self.support_] = self.against_support_.transform(some)
             scores[start : start + 2000] = self.learner_.decision_function(gram)
         return [node for _, node in items], tree_of, scores
+
+
+def f1_of_marks(found: Marks, wanted: Marks) -> float:
+    pairs = [(set(a), set(b)) for a, b in zip(found, wanted, strict=True)]
+    return float(f1(sum(len(a & b) for a, b in pairs), sum(len(a) + len(b) for a, b in pairs)))
 
 
 def as_trees(pages: Iterable[Any]) -> list[Tree]:
