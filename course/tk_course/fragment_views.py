@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from tk_lib import OrderedTreeKernel, Tree, fragments, top_fragments
 from tk_lib.drawing import Drawing, Highlight, draw
 
-from .style import COLOURS, GREY, plot
+from .style import GREY, plot
 from .tables import Table
 
 # Equation 6's terms: the step back from the cell being filled, and its shade.
@@ -22,13 +22,13 @@ NEIGHBOURS = {(0, 0): "#ffd280", (1, 0): "#a9d8f5", (0, 1): "#a9d8f5", (1, 1): "
 def draw_fragments(tree: Tree, kind: str) -> Drawing:
     """Every fragment of `tree`, the smallest first, with its count."""
     counts = fragments.counts(tree, kind)
-    ordered = sorted(counts, key=len)
+    ordered = sorted(counts, key=lambda fragment: (len(fragment), fragment.labels))
     return draw(ordered, [f"× {counts[fragment]:g}" for fragment in ordered])
 
 
 def draw_places(fragment: Tree, tree: Tree, kind: str) -> Drawing:
     """`fragment`, then `tree` once for each place where it occurs."""
-    places = [found.nodes for found in fragments.occurrences(tree, kind) if found.fragment == fragment]
+    places = sorted(found.nodes for found in fragments.occurrences(tree, kind) if found.fragment == fragment)
     captions = [f"place {number}" for number in range(1, len(places) + 1)] or ["does not occur"]
     highlights = [range(len(fragment)), *(places or [()])]
     return draw([fragment, *[tree] * len(captions)], ["fragment", *captions], highlights, embedded=True)
@@ -81,9 +81,9 @@ def s_table_steps(a: Tree, b: Tree, table: Sequence[Sequence[float]], value: Cal
 def decay_plot(decays: Sequence[float], curves: Mapping[str, Sequence[float]], title: str) -> Figure:
     figure = Figure()
     axes = figure.subplots()
-    for (name, values), colour in zip(curves.items(), COLOURS, strict=False):
-        axes.plot(decays, values, color=colour)
-        axes.text(1.02, values[-1], name, color=colour, va="center")
+    for name, values in curves.items():
+        axes.plot(decays, values, label=name)
+    axes.legend(loc="lower left")
     axes.set(title=title, xlabel="decay λ", ylabel="normalised kernel", xlim=(0, 1), ylim=(0, 1.02))
     return figure
 
