@@ -14,10 +14,6 @@ from nbformat.sign import NotebookNotary
 
 PATIENCE = 120  # seconds; the first kernel value may have to be compiled on a busy machine
 SETTLED = ".tk-editor:not(.tk-busy):not(.tk-outdated)"
-SETTINGS = {
-    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
-    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false"},
-}
 
 
 def find_chromium():
@@ -34,10 +30,9 @@ def expect(locator):
 @contextmanager
 def _server(folder):
     """Start Lab on a free loopback port, away from the user's own settings, and give its address."""
-    for name, values in SETTINGS.items():
-        file = folder / "settings" / f"{name}.jupyterlab-settings"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(values))
+    quiet = folder / "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+    quiet.parent.mkdir(parents=True)
+    quiet.write_text(json.dumps({"fetchNews": "false"}))  # or a pop-up asks
     places = {"JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "workspaces"}
     places |= {name: name.lower() for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR")}
     places["JUPYTER_RUNTIME_DIR"] = "runtime"

@@ -160,6 +160,15 @@ def test_keys_typed_before_python_answers_are_not_lost(lab, tmp_path):
     editor.shows("(S (NP D N) (VP (V one (three two))))")
 
 
+def test_a_refused_edit_says_why_and_renames_nothing(lab):
+    editor = start(lab)
+    editor.node("a", 0).click()
+    editor.press("s", "Z", "Tab")
+    expect(editor.find(".tk-message")).to_contain_text("the root cannot have a sibling")
+    editor.settle()
+    editor.shows()
+
+
 def test_kernel_controls(lab):
     editor = start(lab)
     editor.settle()
@@ -358,12 +367,12 @@ def test_marking_by_clicks(lab):
     expect(root.locator(".tk-predicted")).to_have_count(0)
 
 
-def test_the_stored_tour_shows_pictures_and_then_runs(lab):
+def test_the_stored_tour_shows_pictures_then_runs_and_fades_without_its_kernel(lab):
     tour = nbformat.read(Path(__file__).parents[1] / "notebooks" / "00_tour.ipynb", as_version=4)
     first = lab.page.evaluate_handle("jupyterapp.shell.currentWidget")
     lab.open(tour, "tour.ipynb")
     try:
-        notebook = lab.page.locator(".jp-NotebookPanel:visible")
+        notebook = lab.page.locator(f"#{lab.page.evaluate('jupyterapp.shell.currentWidget.id')}")
         expect(notebook.locator(".jp-RenderedSVG img").first).to_be_visible()
         expect(notebook).not_to_contain_text("Error displaying widget")
         lab.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -374,5 +383,10 @@ def test_the_stored_tour_shows_pictures_and_then_runs(lab):
         live.node("b", 13).dblclick()
         live.keys.type("fox\n")
         expect(live.find(".tk-note")).to_contain_text("the prey acts")
+
+        lab.page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.shutdown(); }")
+        live.press("Delete")
+        expect(live.find(".tk-waiting")).to_be_visible()
+        expect(live.find(".tk-note")).to_have_css("opacity", "0.35")
     finally:
         first.evaluate("first => jupyterapp.shell.activateById(first.id)")

@@ -57,7 +57,9 @@ class MarkingEditor(LiveWidget):
         self._first = 0  # of the pages on show
         self._sought: int | None = None  # the label chosen under "Find"
         super().__init__(
-            marks=marks or {}, marker=tk_lib.NodeMarker() if marker is None else marker, **traits
+            marks={} if marks is None else marks,
+            marker=tk_lib.NodeMarker() if marker is None else marker,
+            **traits,
         )
         self._learn()
         self.observe(self._learn, ["marks", "marker"])

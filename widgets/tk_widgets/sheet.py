@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tk_lib import Tree
-from tk_lib.layout import abridge, layout
+from tk_lib.layout import abridge, layout, printable
 
 from .base import Json
 
@@ -54,7 +54,7 @@ class Sheet:
     @cached_property
     def view(self) -> Json:
         boxes = layout(self.tree, self.shown)
-        labels = [self.tree.labels[node] for node in boxes.nodes]
+        labels = [printable(self.tree.labels[node]) for node in boxes.nodes]
         # The browser redraws a tree only when its stamp changes.
         stamp = str(hash((self.tree, self.shown)))
         return vars(boxes) | {

@@ -81,7 +81,7 @@ def _heads(labels: list[str]) -> list[Json]:
 def _cell(working: Arithmetic, row: int, column: int, text: str, name: str) -> Json:
     below = working.below[row][column]
     pair = [working.rows[row], working.columns[column]]
-    return {"text": text, "small": f"{name} {short(below, 3)}" if below else "", "pair": pair}
+    return {"text": text, "small": f"{name} = {short(below, 3)}" if below else "", "pair": pair}
 
 
 def _card(shared: SharedFragment) -> Json:

@@ -61,6 +61,7 @@ class Canvas {
     this.selected = this.boxOf(node);
     this.paint("tk-selected", [this.boxes[this.selected]]);
     this.frame();
+    this.reveal(this.selected);
   }
 
   get node() {

@@ -99,7 +99,7 @@ const COMMANDS = [
 
 const GESTURES = [
   ["Click, or arrow keys", "Select a node"],
-  ["Double-click", "Rename"],
+  ["Double-click", "Rename in place"],
   ["Drag onto or beside a node", "Move; copy, if in the other tree"],
   ["Drag the background", "Pan"],
   ["Ctrl+wheel, +, -, 0", "Zoom and fit"],

@@ -52,7 +52,7 @@ function mount(host, name) {
   });
   root.addEventListener("keydown", (event) => {
     const handOver = () => host.dispatchEvent(new KeyboardEvent("keydown", event));
-    dispatchKey(event, { "Ctrl+s": handOver, "Shift+Enter": handOver });
+    dispatchKey(event, { "Ctrl+s": handOver });
   });
   host.append(root);
   return root;

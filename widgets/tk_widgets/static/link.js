@@ -32,7 +32,11 @@ class Link {
       const request = build();
       if (!request?.ask) continue;
       this.current = { id: uniqueId(), then };
-      this.model.send({ ...request, id: this.current.id });
+      try {
+        this.model.send({ ...request, id: this.current.id });
+      } catch {
+        // The kernel is gone. The link stays busy, so the widget fades its results and shows WAITING.
+      }
     }
     this.onChange();
   }

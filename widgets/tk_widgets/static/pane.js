@@ -82,24 +82,31 @@ class Pane {
   }
 
   // An edit of the node that is selected when the edit's turn comes.
-  edit(name, details = {}) {
-    this.link.send(() => ({ ask: "edit", name, side: this.side, node: this.canvas.node, ...details }));
+  request(name, details) {
+    return { ask: "edit", name, side: this.side, node: this.canvas.node, ...details };
+  }
+
+  edit(name) {
+    this.link.send(() => this.request(name));
   }
 
   // Adds a node and lets the user name it, as one step of the history.
   add(name) {
     const gesture = uniqueId();
-    this.edit(name, { gesture });
-    this.rename(gesture);
+    const then = ({ error }) => error && abandon(); // or the name would go to the old node
+    this.link.send(() => this.request(name, { gesture }), { then });
+    const abandon = this.rename(gesture);
   }
 
   // The box opens at once, so that no key is lost while Python is still adding the node.
+  // Returns a function that calls the renaming off.
   rename(gesture) {
-    let typed = false;
+    let [typed, abandoned] = [false, false];
     const finish = (keep) => {
       if (this.renaming !== input) return;
       this.renaming = null;
-      if (keep && typed && input.value) this.edit("rename", { label: input.value, gesture });
+      const label = keep && typed && input.value;
+      if (label) this.link.send(() => !abandoned && this.request("rename", { label, gesture }));
       if (document.activeElement === input) this.canvas.element.focus({ preventScroll: true });
       input.remove();
     };
@@ -125,6 +132,10 @@ class Pane {
       }
       this.placeRenaming();
     });
+    return () => {
+      abandoned = true;
+      finish(false);
+    };
   }
 
   placeRenaming() {
