@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .conventions import TreeEstimator
 from .engine.jit import Floats
+from .engine.jobs import interruptibly
 from .kernels import Kernel, OrderedTreeKernel
 from .kernels.combined import checked_kernel
 from .kernels.corpus import Item
@@ -45,7 +46,7 @@ class Nystroem(TransformerMixin, TreeEstimator):
         gram = kernel.fit_transform([distinct[k] for k in drawn])
         # Unnormalised values span many orders of magnitude. Scaled to cosines, small trees keep their say.
         scale = 1 / np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
-        strengths, directions = np.linalg.eigh(gram * scale * scale[:, None])
+        strengths, directions = interruptibly(np.linalg.eigh, gram * scale * scale[:, None])
         kept = strengths > 1e-10 * strengths[-1]
         self.projection_ = scale[:, None] * (
             directions[:, kept] / np.sqrt(strengths[kept]) @ directions[:, kept].T

@@ -17,7 +17,10 @@ import joblib
 import numpy as np
 import psutil
 
+from .jit import Floats
+
 Task = TypeVar("Task")
+Result = TypeVar("Result")
 QUIET_SECONDS = 3.0  # work that takes longer gets a progress bar
 CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 
@@ -70,6 +73,13 @@ class Job:
             except BaseException:
                 self.stop[0] = True
                 raise
+
+
+def interruptibly(solve: Callable[[Floats], Result], matrix: Floats) -> Result:
+    """LAPACK can't be stopped, so a large matrix goes to a thread and leaves this one free for Ctrl-C."""
+    results: list[Result] = []
+    Job().run(lambda task: results.append(solve(task)), [matrix], threads=int(len(matrix) > 1000))
+    return results[0]
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine.jit import Floats, compiled
+from ..engine.jobs import interruptibly
 
 Similarity = Callable[[str, str], float]
 MARK = "⟨mark⟩"  # node marking reserves this label; it is like no other
@@ -37,7 +38,7 @@ def check_is_kernel(labels: Sequence[str], matrix: Floats) -> None:
             f"but {matrix[j, i]:g} the other way round; for one-way scores use Mutations"
         )
     try:
-        np.linalg.cholesky(matrix + slack * len(matrix) ** 0.5 * np.eye(len(matrix)))
+        interruptibly(np.linalg.cholesky, matrix + slack * len(matrix) ** 0.5 * np.eye(len(matrix)))
     except np.linalg.LinAlgError:
         raise ValueError(
             "the similarity is not positive semi-definite, so it gives no kernel; "
