@@ -40,7 +40,7 @@ def _data(download: bool) -> bool:
 
 
 def _kernels() -> bool:
-    print("Kernels: compiling; the first time takes a few minutes.", flush=True)
+    print("Kernels: compiling; the first time takes about a minute.", flush=True)
     # A process of its own, as in a lesson: only what reaches the disk is of any use there.
     run = subprocess.run(
         [sys.executable, "-P", "-m", "tk_course.warm_up"], env=os.environ | {"TQDM_DISABLE": "1"}, check=False
