@@ -41,10 +41,7 @@ def execute(notebook: NotebookNode) -> None:
 def clean(notebook: NotebookNode) -> None:
     """Leave only what is the same on every machine, and mark the exercises."""
     notebook.metadata, notebook.nbformat_minor = nbformat.from_dict(METADATA), 5
-    seen: Counter[str] = Counter()
     for cell in notebook.cells:
-        seen[cell.source] += 1
-        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         cell.metadata = nbformat.from_dict({"tags": tags} if (tags := cell.metadata.get("tags")) else {})
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET, None)  # without its kernel, a widget shows as an error
@@ -73,6 +70,10 @@ def store(source: Path, target: Path) -> None:
         import jupytext  # only authors who draft in scripts need it
 
         notebook = jupytext.read(source)
+        seen: Counter[str] = Counter()
+        for cell in notebook.cells:  # a script has no cell ids, and random ones would change at every run
+            seen[cell.source] += 1
+            cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
     student_version(notebook)  # refuses badly marked exercises before the long run
     execute(notebook)
     if found := faults(notebook):
