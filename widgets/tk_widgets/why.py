@@ -10,7 +10,7 @@ from tk_lib.kernels import TreeKernel
 from tk_lib.layout import abridge, box_text, layout
 
 from .base import Json
-from .digits import from_log, short
+from .digits import short
 from .settings import Settings
 
 MOST_PAIRS = 1_000_000  # of nodes
@@ -28,7 +28,6 @@ def matrix(settings: Settings, a: Tree, b: Tree) -> Json:
         "rows": list(map(box_text, a.labels)),
         "columns": list(map(box_text, b.labels)),
         "ends": ends,
-        "range": [short(from_log(end), 3) for end in ends],
         "buffers": [logs.astype("<f8").tobytes()],
     }
 

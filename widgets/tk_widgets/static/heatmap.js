@@ -50,7 +50,7 @@ class HeatMap {
   }
 
   // `logs` holds the natural logarithms, row by row.
-  show({ rows, columns, ends: [smallest, largest], range }, logs) {
+  show({ rows, columns, ends: [smallest, largest] }, logs) {
     Object.assign(this, { rows, columns, logs });
     Object.assign(this.pixels, { width: columns.length, height: rows.length });
     const image = new ImageData(columns.length, rows.length);
@@ -62,7 +62,10 @@ class HeatMap {
       image.data[4 * at + 3] = floor + (215 - floor) * strength(log);
     });
     this.pixels.getContext("2d").putImageData(image, 0, 0);
-    redraw(this.scale, range.length ? [range[0], span("tk-ramp"), range[1]] : "all zero");
+    redraw(
+      this.scale,
+      largest === undefined ? "all zero" : [fromLog(smallest, 3), span("tk-ramp"), fromLog(largest, 3)],
+    );
     this.arrange();
   }
 
