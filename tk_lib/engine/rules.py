@@ -28,13 +28,18 @@ class Table(NamedTuple):
     slot: Indices
     start: Indices
     width: Indices
+    column_count: int
 
 
 @inner_loop
 def look_up(table: Table, node: int, positions: Indices, found: Numbers) -> None:
     row, start, width = table.values[table.slot[node]], table.start[node], table.width[node]
-    for k in range(len(positions)):
-        found[k] = row[min(np.uint32(positions[k] - start), width)]
+    if width == table.column_count:
+        for k in range(len(positions)):
+            found[k] = row[positions[k]]
+    else:
+        for k in range(len(positions)):
+            found[k] = row[min(np.uint32(positions[k] - start), width)]
 
 
 @inner_loop

@@ -31,7 +31,7 @@ def sweep(
     Unless `record` is empty, it receives C and the table's value for every pair of nodes.
     """
     count, column_count = len(graph.label), len(column_graph.label)
-    table = Table(storage, rows.slot, indices(count, 0), indices(count, 0))
+    table = Table(storage, rows.slot, indices(count, 0), indices(count, 0), column_count)
     work = np.zeros((3, column_count + len(columns.edge_child)), out.dtype)
     column_label = indices(column_count, 0)
     for b in range(column_count):

@@ -64,7 +64,7 @@ class SimilarityTable:
 
     def between(self, rows: list[str], columns: list[str]) -> Floats:
         i, j = (np.fromiter(map(self.index.__getitem__, side), np.intp) for side in (rows, columns))
-        return self.matrix[np.ix_(i, j)]
+        return _select(self.matrix, i, j)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # it never changes, so clones of a kernel can share it
@@ -98,6 +98,15 @@ class Mutations(SimilarityTable):
 
     def __repr__(self) -> str:
         return f"Mutations({self.scores!r})"
+
+
+@compiled
+def _select(matrix: Floats, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
+    out = np.empty((len(rows), len(columns)))
+    for i, row in enumerate(rows):
+        for j, column in enumerate(columns):
+            out[i, j] = matrix[row, column]
+    return out
 
 
 @compiled
