@@ -39,20 +39,20 @@ class Table:
         return "\n".join([self.caption, *text] if self.caption else text)
 
     def _repr_html_(self) -> str:
-        left = ' style="text-align:left"'
-        caption = f'<caption style="caption-side:top;text-align:left">{escape(self.caption)}</caption>'
+        left, roomy = ' style="text-align:left"', ' style="padding-left:1.5em;white-space:nowrap"'
+        caption = f"<p>{escape(self.caption)}</p>" if self.caption else ""
         groups = "".join(
             f'<th colspan="{len(list(run))}" style="text-align:center">{escape(group)}</th>'
             for group, run in groupby(self._groups)
         )
         head, *body = (
             f"<tr><th{left}>{escape(name)}</th>"
-            + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
+            + "".join(f"<{tag}{roomy}>{escape(cell)}</{tag}>" for cell in cells)
             + "</tr>\n"
             for tag, (name, *cells) in zip(["th"] + ["td"] * len(self.rows), self._lines, strict=True)
         )
         head = f"<tr>{groups}</tr>\n{head}" if any(self._groups) else head
-        return f"<table>{caption}\n<thead>{head}</thead>\n<tbody>{''.join(body)}</tbody></table>"
+        return f"{caption}<table>\n<thead>{head}</thead>\n<tbody>{''.join(body)}</tbody></table>"
 
 
 def _text(value: Any, digits: int) -> str:

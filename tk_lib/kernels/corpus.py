@@ -59,7 +59,8 @@ class Corpus:
         self.kernel, self.items = kernel, items
         sizes = kernel._sizes(items)
         self.nodes = sum(sizes)
-        self.block_nodes = block_nodes or min(max(self.nodes // 8, BLOCK_NODES[0]), BLOCK_NODES[1])
+        # Six blocks, if their size allows: more share less, and fewer waste more on the diagonal.
+        self.block_nodes = block_nodes or min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
         starts, filled = [0], 0
         for item, size in enumerate(sizes):
             if item and (filled + size > self.block_nodes and size or item - starts[-1] == BLOCK_ITEMS):
