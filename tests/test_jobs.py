@@ -68,6 +68,24 @@ def test_an_interrupt_stops_the_workers_and_the_kernel_stays_usable(monkeypatch)
     np.testing.assert_allclose(kernel.transform(TREES), expected, rtol=1e-12)
 
 
+def test_interrupts_at_any_moment_of_short_calls_never_crash():
+    script = """
+import _thread, sys, threading
+from tk_lib import ElasticTreeKernel, Tree
+tree, kernel = Tree.parse("(A (B C) D)"), ElasticTreeKernel()
+kernel(tree, tree)
+sys.setswitchinterval(1e-5)
+for k in range(200):
+    try:
+        threading.Timer(0.002, _thread.interrupt_main).start()
+        while True:
+            assert kernel(tree, tree) == 1
+    except KeyboardInterrupt:
+        pass
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
+
+
 def test_only_long_work_shows_progress(monkeypatch):
     bars, shown = [], threading.Event()
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, count, repeat
+from itertools import accumulate, chain, count, repeat
 
 import numpy as np
 
@@ -33,11 +33,12 @@ class Block:
         self.forests, self.rule, self.is_soft = forests, rule, is_soft
         trees = list(chain.from_iterable(forests))
         labels = [tree.labels for tree in trees]
+        nodes = sum(map(len, labels))
         self.soft = list(filter(is_soft, dict.fromkeys(chain.from_iterable(labels)))) if is_soft else []
         self.number_of = defaultdict(count(len(self.soft)).__next__, zip(self.soft, count()))
-        numbers = np.fromiter(map(self.number_of.__getitem__, chain.from_iterable(labels)), np.uint32)
+        numbers = np.fromiter(map(self.number_of.__getitem__, chain.from_iterable(labels)), np.uint32, nodes)
         self.number_of.default_factory = None
-        arities = np.fromiter(chain.from_iterable([tree.arities for tree in trees]), np.uint32, len(numbers))
+        arities = np.fromiter(chain.from_iterable([tree.arities for tree in trees]), np.uint32, nodes)
         if not edges:
             arities[:] = 0
         self.family = np.arange(len(self.number_of), dtype=np.uint32)
@@ -45,10 +46,10 @@ class Block:
 
         counted = arities  # a leaf has no production
         if rule.kind == SEQUENCE:
-            counted = numbers + 1
+            counted = np.ones(nodes, np.uint32)
         elif rule.kind == ELASTIC:  # Cₐ of two roots is already the sum over all their nodes
-            counted = np.zeros(len(numbers), np.uint32)
-            counted[np.cumsum([0, *map(len, labels[:-1])])] = 1
+            counted = np.zeros(nodes, np.uint32)
+            counted.put(list(accumulate(map(len, labels[:-1]), initial=0)), 1)
         sizes = np.array([sum([len(tree.labels) for tree in forest]) for forest in forests], np.uint32)
         self.graph, self.subtree_at = merge_subtrees(numbers, arities, len(self.family))
         self.rows = as_rows(self.graph, self.subtree_at, counted, sizes)

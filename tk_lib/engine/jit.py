@@ -1,13 +1,16 @@
 """How this package calls numba."""
 
+from _signal import SIGINT, getsignal, raise_signal, signal  # `signal` adds enums, and microseconds
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
 import numba
 import numpy as np
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,12 +21,33 @@ Floats = NDArray[np.float64]
 FINGERPRINT = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
+class Uninterrupted(CPUDispatcher):
+    """Holds Ctrl-C back until the call is over.
+
+    numba runs Python code to hand back an array, and crashes the process if that code is interrupted.
+    """
+
+    def __call__(self, *arguments: Any) -> Any:
+        if current_thread() is not main_thread() or not callable(getsignal(SIGINT)):
+            return super().__call__(*arguments)
+        caught = []
+        handler = signal(SIGINT, lambda *_: caught.append(True))
+        try:
+            return super().__call__(*arguments)
+        finally:
+            signal(SIGINT, handler)
+            if caught:
+                raise_signal(SIGINT)
+
+
 def compiled(function: Function) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
     function.__qualname__ += f"_{FINGERPRINT:x}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable: compile in each process instead
         dispatcher.enable_caching()
+    if function.__annotations__["return"] not in (None, bool, float):
+        dispatcher.__class__ = Uninterrupted
     return cast(Function, dispatcher)
 
 

@@ -37,11 +37,8 @@ def sweep(
     for b in range(column_count):
         column_label[columns.position[b]] = column_graph.label[b]
     # Per column node, its C summed over the row item's nodes, and the ranges of columns that this touched.
-    totals, touched, touched_width = (
-        np.zeros(column_count, out.dtype),
-        indices(count, 0),
-        indices(column_count, 0),
-    )
+    totals = np.zeros(column_count, out.dtype)
+    touched, touched_width = indices(count, 0), indices(column_count, 0)
     computed = 0
     for item in range(len(out)):
         ranges = 0
@@ -51,24 +48,16 @@ def sweep(
                 if stop[0]:
                     return
                 _fill_row(
-                    rule,
-                    graph,
-                    computed,
-                    columns,
-                    ascent,
-                    column_label,
-                    family,
-                    similarity,
-                    table,
-                    work,
-                    record,
-                )
+                    rule, graph, computed, columns, ascent, column_label,
+                    family, similarity, table, work, record,
+                )  # fmt: skip
                 computed += 1
             start, width = table.start[node], table.width[node]
             if width and not touched_width[start]:
                 touched[ranges], touched_width[start] = start, width
                 ranges += 1
             add_into(totals[start:], rows.copies[entry], storage[rows.slot[node]][:width])
+        # Each column node passes its total on to the column items that hold it.
         result = out[len(out) - 1 - item]
         for start in touched[:ranges]:
             end = start + touched_width[start]
@@ -93,6 +82,7 @@ def _fill_row(
     work: Numbers,
     record: Numbers,
 ) -> None:
+    """Find the node's group and apply the rule. An elastic row then spreads over all columns."""
     row = table.values[table.slot[node]]
     children = graph.child[graph.first_child[node] : graph.first_child[node + 1]]
     key = key_of(graph, node, family, columns.productions, False)
