@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,14 @@ def shared():
     if not (SHARED / "golden").is_dir():
         pytest.skip("needs the reference material in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c():
+    """A process that a script starts in the background ignores Ctrl-C, and some tests press it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def pytest_sessionfinish(session):
