@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from tk_course import store
 from tk_course.counterexample import all_trees
 from tk_course.exercises import blank, student_version, typical_mistakes
-from tk_course.feedback import BLANK, exercise, expect_function, expect_kernel, expect_value
+from tk_course.feedback import BLANK, exercise, expect, expect_function, expect_kernel, expect_value
 from tk_course.style import plot
 from tk_course.tables import Table
 from tk_lib import OrderedTreeKernel, Tree
@@ -104,6 +104,19 @@ def test_a_crash_is_shown_with_its_input(told):
 def test_a_function_that_prints_and_returns_nothing_is_told_so(told):
     said = told(expect_function, print, abs, [(1,), (2,)])
     assert said.endswith("Is a `return` missing?\n")
+
+
+def test_a_wrong_function_sees_its_inputs_by_name(told):
+    def size(forest, extra):
+        return len(forest)
+
+    said = told(expect_function, size, lambda xs, n: len(xs) + n, [([Tree.parse("(A B)")], 2)])
+    assert "    forest = [(A B)]\n    extra = 2\nYour code gives 1; the right result is 3." in said
+
+
+def test_a_check_may_refuse_the_form_of_a_result_in_its_own_words(told):
+    said = told(expect_function, lambda x: expect(False, "Return a list."), abs, [(1,)])
+    assert said == "✗ Not yet. Return a list.\n"
 
 
 def test_a_table_is_whole_and_keeps_text_as_text():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import io
 import math
 import os
@@ -10,8 +11,9 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import wraps
+from itertools import chain, repeat
 from numbers import Real
-from textwrap import fill
+from textwrap import fill, indent
 from typing import Any
 
 import numpy as np
@@ -113,8 +115,7 @@ def expect_function(
                 for wrong, why in (mistakes or {}).items()
                 if all(_same(_attempt(answer, other), wrong(*other)) for other in cases)
             )
-            inputs = "\n".join(f"    {argument}" for argument in case)
-            message = f"On\n{inputs}\n{_contrast(got, wanted)} {next(known, otherwise)}"
+            message = f"On\n{_inputs(answer, case)}\n{_contrast(got, wanted)} {next(known, otherwise)}"
             raise WrongAnswer(message.rstrip(), [item for item in case if isinstance(item, Tree)])
 
 
@@ -162,7 +163,7 @@ def _attempt(answer: Callable[..., Any], case: tuple[Any, ...], settings: Mappin
     """The student's result, or the error in its place: a crash is just another wrong value."""
     try:
         return answer(*case, **settings)
-    except NotImplementedError:
+    except (NotImplementedError, WrongAnswer):
         raise
     except Exception as error:
         return error
@@ -180,14 +181,27 @@ def _same(got: Any, wanted: Any, tolerance: float = 1e-9) -> bool:
     return not isinstance(got, np.ndarray) and bool(got == wanted)
 
 
-def _contrast(got: Any, wanted: Any) -> str:
-    def shown(value: Any) -> str:
-        return f"{value:.10g}" if isinstance(value, float) else str(value)
+def _shown(value: Any) -> str:
+    """A value as the lessons write it: trees in brackets, and a matrix on lines of its own."""
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        return "\n" + indent(np.array2string(value, precision=4), " " * 8)
+    if isinstance(value, list | tuple) and any(isinstance(item, Tree) for item in value):
+        return f"[{', '.join(map(_shown, value))}]"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
+
+def _inputs(function: Callable[..., Any], case: tuple[Any, ...]) -> str:
+    """A line for each argument, under the name that the student's function gives it."""
+    names = inspect.getfullargspec(function).args if inspect.isfunction(function) else []
+    starts = chain((f"{name} = " for name in names), repeat(""))
+    return "\n".join(f"    {start}{_shown(value)}" for start, value in zip(starts, case, strict=False))
+
+
+def _contrast(got: Any, wanted: Any) -> str:
     if isinstance(got, Exception):
-        return f"Your code raises {_describe(got)}\nThe right result is {shown(wanted)}."
+        return f"Your code raises {_describe(got)}\nThe right result is {_shown(wanted)}."
     reminder = " Is a `return` missing?" if got is None else ""
-    return f"Your code gives {shown(got)}; the right result is {shown(wanted)}.{reminder}"
+    return f"Your code gives {_shown(got)}; the right result is {_shown(wanted)}.{reminder}"
 
 
 def _describe(error: Exception) -> str:

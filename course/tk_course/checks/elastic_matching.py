@@ -63,6 +63,8 @@ def less_alike(first: Any, second: Any) -> str:
 def first_silent_zero(n: Any) -> str:
     mistakes = {
         515: "There K itself overflows. The product under the square root gives way much earlier.",
+        512: "That is about where K itself overflows. Which number in `naive_cosine` is larger than K?",
+        256: "A good estimate, but K is somewhat less than 4ⁿ. Search upwards from there.",
         258: "That is the last n that works. Give the first that fails.",
     }
     expect_value(n, 259, "Try n = 1, 2, 3 ... until `naive_cosine(items(n), items(n))` is not 1.", mistakes)
@@ -76,8 +78,9 @@ def bigram_presence(function: Any) -> str:
 
     def names(tree: Tree) -> list[str]:
         forest = function(tree)
-        fine = isinstance(forest, list | tuple) and all(isinstance(item, Tree) for item in forest)
-        return sorted(item.label for item in forest) if fine else [f"not a list of Trees: {forest!r}"]
+        expect(isinstance(forest, list | tuple), f"Return a list, not a {type(forest).__name__}.")
+        expect(all(isinstance(item, Tree) for item in forest), "Each item should be a Tree, as in `bigrams`.")
+        return sorted(item.label for item in forest)
 
     cases = [(Tree.parse(text),) for text in ("(ul li)", "(ul li li li)", "(ul (li a) (li a))")]
     expect_function(

@@ -49,7 +49,7 @@ def adding_row(function: Any) -> str:
         last_only: "You pair the new child with child j only. It may pair with any child up to j.",
         shifted: "Off by one: a pairing with child k leaves only the children before k for the rest.",
     }
-    hint = "The two inputs are `above` and `values`. Entry j is above[j] plus a sum of j products."
+    hint = "Entry j is above[j] plus a sum of j products, from j = 0 on."
     expect_function(function, next_row, cases, hint, mistakes)
     overflowed = function([1.0, inf, inf], [1.0, 1.0])
     expect(not any(map(isnan, overflowed)), "Right on small numbers, but it still subtracts: inf gave nan.")

@@ -37,7 +37,7 @@ def typical_similarity(function: Callable[[Floats], float]) -> str:
 
 @exercise
 def honest_folds(folds: Iterable[Any], trees: list[Tree], labels: list[str]) -> str:
-    expect(isinstance(folds, list), "`folds` should be a list of (training indices, test indices) pairs.")
+    expect(isinstance(folds, list), "Give a list of (train, test) pairs; `list(...)` collects a `split`.")
     tested = sorted(int(index) for _, test in folds for index in test)
     expect(tested == list(range(len(trees))), "Each of the doubled trees should be tested exactly once.")
     for train, test in folds:

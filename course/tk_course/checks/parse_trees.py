@@ -52,7 +52,7 @@ def nothing_shared(first: Any, second: Any) -> str:
     expect_trees(first, second)
     pair = [first, second]
     expect(first.label == second.label, "The two roots should have the same label.", pair)
-    expect(sorted(first.labels) == sorted(second.labels), "Use the same labels, equally often.", pair)
+    expect(sorted(first.labels) == sorted(second.labels), "Use each label as often in both trees.", pair)
     expect(len(first) >= 3, "Use at least three nodes, so that each tree has a shape.", pair)
     value = SubsetTreeKernel(decay=1, normalize=False)(first, second)
     expect(value == 0, f"Their kernel is {value:g}, so some production is still in both trees.", pair)
@@ -67,6 +67,6 @@ def grammar_alone(f: Any) -> str:
 
     with_words, without = score(), score(words=None)
     mistakes = {with_words: "That is the score with the words. Make a new study, with `words=None`."}
-    hint = "Change nothing but `words`, and give the F in per cent that `.f(...)` returns."
+    hint = "Change only `words`, and keep `kernels`. Give the F that `.f(...)` returns, without rounding."
     expect_value(f, without, hint, mistakes, tolerance=1e-3)
     return f"F is {with_words:.1f} with the words and {without:.1f} without them; guessing gets about 50."
