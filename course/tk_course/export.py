@@ -14,6 +14,10 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from .lessons import read_lessons
 
 GENERATOR = "tk export"
+WELCOME = """# Tree kernels
+
+These pages are for reading. To run the cells, use the editor and check your answers, start `tk lab`.
+"""
 TEMPLATE = (
     """{% extends "index.html.j2" %}
 {% block html_head_js %}<meta name="generator" content="GENERATOR">{% endblock %}
@@ -54,7 +58,7 @@ def export(folder: Path, student: bool = False) -> Path:
     lessons = {folder / f"{Path(name).stem}.html": lesson for name, lesson in read_lessons(student).items()}
     contents = [f"- [{_title(lesson)}]({path.name})" for path, lesson in lessons.items()]
     index = folder / "index.html"
-    pages = {index: new_notebook(cells=[new_markdown_cell("\n".join(["# Tree kernels\n", *contents]))])}
+    pages = {index: new_notebook(cells=[new_markdown_cell("\n".join([WELCOME, *contents]))])}
     for path, lesson in lessons.items():
         lesson.cells.append(new_markdown_cell("[All lessons](index.html)"))
         pages[path] = lesson
