@@ -76,7 +76,10 @@ def forest_size(size: int) -> str:
     expect_value(
         size, 6, "Count the sentences, add the extensions, and take away those not maximal.", mistakes
     )
-    return 'Under "it", "the office" is a piece of "the old office", so that extension goes.'
+    return (
+        'Under "it", "the office" is a piece of "the old office", so that extension goes.\n'
+        "`draw_extensions(paragraph)` draws the three that stay."
+    )
 
 
 @exercise
@@ -104,7 +107,7 @@ def split_pairs(f: float) -> str:
     expect_value(
         f,
         split,
-        'Score the nearest neighbour row with `f`, and keep positive="design".',
+        'Score the nearest neighbour row with `f`, without rounding, and keep positive="design".',
         {paired: "That is F with the pairs still together. Give every paragraph a different group."},
         tolerance=1e-3,
     )
