@@ -33,6 +33,7 @@ def copy_lessons(folder: Path, student: bool = False) -> tuple[list[str], list[s
     folder.mkdir(parents=True, exist_ok=True)
     written, kept = [], []
     notary = NotebookNotary()
+    Path(notary.data_dir).mkdir(parents=True, exist_ok=True)  # absent where Jupyter has never run
     for name, lesson in read_lessons(student).items():
         try:
             _create(folder / name, f"{nbformat.writes(lesson)}\n".encode())

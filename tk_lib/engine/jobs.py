@@ -63,11 +63,11 @@ class Job:
                     finished, running = wait(running, timeout=0.2, return_when=FIRST_EXCEPTION)
                     for worker in finished:
                         worker.result()
-                    if done and running and time.monotonic() - began > QUIET_SECONDS:
+                    if bar is not None or done and running and time.monotonic() - began > QUIET_SECONDS:
                         from tqdm import tqdm  # short calls need not pay for this import
 
                         if bar is None:
-                            bar = tqdm(desc="kernel", total=len(tasks), initial=len(done), leave=False)
+                            bar = tqdm(desc="kernel", total=len(tasks), initial=len(done))
                             cleanup.enter_context(bar)
                         bar.update(len(done) - bar.n)
             except BaseException:
