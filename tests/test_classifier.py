@@ -51,7 +51,7 @@ def test_it_learns_structure_untuned_and_says_what_it_chose(capsys):
 
 def test_inner_scores_are_those_of_a_cross_validation():
     trial = TreeClassifier("subset", decay=0.3, cv=4).fit(TREES, LABELS).trials_[1]
-    folds = svm.deal_folds(np.array(LABELS), None, 4, np.random.RandomState(0))
+    folds = svm.deal_folds(np.array(LABELS), np.arange(len(LABELS)), 4, np.random.RandomState(0))
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(4)]
     scores = cross_val_score(TreeClassifier("subset", 0.3, trial.C), TREES, LABELS, cv=splits)
     assert trial.accuracy == pytest.approx(scores.mean())

@@ -15,7 +15,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from . import kernels, svm
-from .conventions import TreeEstimator, encode_classes
+from .conventions import TreeEstimator, encode_classes, encode_groups
 from .engine.jit import Floats
 from .engine.jobs import QUIET_SECONDS, thread_count
 from .kernels import ForestKernel, Kernel
@@ -77,11 +77,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
     def fit(self, X: Iterable[Item], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Items of one group, such as the sentences of a document, stay in one inner fold."""
         forests, (classes, codes) = as_forests(X), encode_classes(y)
-        check_consistent_length(forests, codes, groups)
+        check_consistent_length(forests, codes)
+        group = encode_groups(groups, len(codes))
         starts, settings = self._starts(), self._settings(np.bincount(codes))
         trials: list[Trial] = []
         if len(starts) > 1 or self.C is None or self._decay_is_free():
-            trials, gram = self._search(forests, codes, groups, starts, settings)
+            trials, gram = self._search(forests, codes, group, starts, settings)
             choice = _best(trials)[:4]
         else:
             choice = (*starts[0], *settings[-1])
@@ -144,7 +145,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         self,
         forests: Sequence[Forest],
         y: Integers,
-        groups: ArrayLike | None,
+        group: Integers,
         starts: list[tuple[Any, float | None]],
         settings: list[Setting],
     ) -> tuple[list[Trial], Floats]:
@@ -154,10 +155,10 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
             raise ValueError(f"cv must be a number of folds, 2 or more, not {self.cv!r}")
         n_folds = self.cv or (5 if len(y) < 2000 else 3)
-        folds = svm.deal_folds(y, groups, n_folds, check_random_state(self.random_state))
+        folds = svm.deal_folds(y, group, n_folds, check_random_state(self.random_state))
         trials: list[Trial] = []
         waiting = list(starts)
-        with tqdm(desc="search", unit="kernel", delay=QUIET_SECONDS, leave=False) as bar:
+        with tqdm(desc="search", unit="kernel", delay=QUIET_SECONDS) as bar:
             while waiting:
                 candidate = waiting.pop(0)
                 gram = self._kernel(*candidate, forests).gram(forests)

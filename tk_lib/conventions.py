@@ -1,6 +1,7 @@
 """What our estimators share to fit into scikit-learn."""
 
-from math import isnan
+import reprlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,41 @@ class TreeEstimator(BaseEstimator):
         return tags
 
 
+def as_list(items: Any, what: str) -> list[Any]:
+    """A list from any iterable whose order means something."""
+    if hasattr(items, "columns"):  # iterating over a DataFrame would give the names of its columns
+        return [row[0] if len(row) == 1 else tuple(row) for row in np.asarray(items, object)]
+    if isinstance(items, set | frozenset):
+        raise ValueError(f"expected a list of {what}, not a set, which has no order")
+    if not isinstance(items, Iterable) or isinstance(items, str | bytes):
+        raise ValueError(f"expected a list of {what}, not {reprlib.repr(items)}")
+    return list(items)
+
+
+def _refuse_missing(values: Iterable[Any], what: str) -> None:
+    # NaN does not equal itself, and pandas' NA does not know.
+    if any(x is None or not isinstance(x == x, bool | np.bool_) or x != x for x in values):
+        raise ValueError(f"some {what} are missing (None or NaN); leave those items out")
+
+
+def encode_groups(groups: Any, count: int) -> NDArray[np.int64]:
+    """Each item's group as a number. Without groups, each item is one."""
+    names = list(range(count)) if groups is None else as_list(groups, "groups")
+    if len(names) != count:
+        raise ValueError(f"inconsistent lengths: there are {count} items, but groups for {len(names)}")
+    _refuse_missing(names, "groups")
+    number = {name: k for k, name in enumerate(sorted(set(names), key=lambda x: (isinstance(x, str), x)))}
+    if len(number) < 2:
+        raise ValueError("cross-validation needs at least two groups")
+    return np.array([number[name] for name in names])
+
+
 def encode_classes(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
     """The classes, and each item's place among them."""
-    labels = column_or_1d(y, warn=True)
-    # Among strings, NumPy would turn a NaN into the class "nan".
-    if any(x is None or isinstance(x, float) and isnan(x) for x in np.asarray(y, object).flat):
-        raise ValueError("some labels are missing (None or NaN); leave those items out")
+    given: Any = list(y) if isinstance(y, Iterator) else y
+    if given is not None:  # first, because among strings NumPy would turn a NaN into the class "nan"
+        _refuse_missing(np.asarray(given, object).flat, "labels")
+    labels = column_or_1d(given, warn=True)
     check_classification_targets(labels)
     classes, codes = np.unique(labels, return_inverse=True)
     if len(classes) < 2:

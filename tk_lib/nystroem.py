@@ -9,7 +9,7 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .conventions import TreeEstimator
+from .conventions import TreeEstimator, as_list
 from .engine.jit import Floats
 from .engine.jobs import interruptibly
 from .kernels import Kernel, OrderedTreeKernel
@@ -53,6 +53,10 @@ class Nystroem(TransformerMixin, TreeEstimator):
         )
         self.against_landmarks_ = kernel
         return self
+
+    def fit_transform(self, X: Iterable[Item], y: object = None) -> Floats:
+        items = as_list(X, "trees or forests")  # an iterator can be read only once
+        return self.fit(items).transform(items)
 
     def transform(self, X: Iterable[Item]) -> Floats:
         check_is_fitted(self)

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .conventions import TreeEstimator, encode_classes
+from .conventions import TreeEstimator, encode_classes, encode_groups
 from .engine import wide
 from .engine.jit import Floats
 from .engine.perceptron import Integers, find_mistakes, poll
@@ -81,10 +81,7 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         return np.asarray(classes[_winners(self._held_out_scores(gram, signs, groups))])
 
     def _held_out_scores(self, gram: Numbers, signs: Floats, groups: ArrayLike | None) -> Numbers:
-        check_consistent_length(gram, groups)
-        group = np.arange(len(gram)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        if not group.any():
-            raise ValueError("leaving one group out needs at least two groups")
+        group = encode_groups(groups, len(gram))
         scores = np.empty((len(gram), len(signs)), float if self.vote else gram.dtype)
         for held in (group == g for g in range(group.max() + 1)):
             scores[held] = self._scores(gram[held], self._train(gram, signs, np.flatnonzero(~held)))

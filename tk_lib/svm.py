@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.svm import SVC
 
@@ -47,13 +47,8 @@ def winners(scores: Floats) -> Integers:
     return (scores[:, 0] > 0).astype(np.int64) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
-def deal_folds(
-    y: Integers, groups: ArrayLike | None, n_folds: int, random: np.random.RandomState
-) -> Integers:
+def deal_folds(y: Integers, group: Integers, n_folds: int, random: np.random.RandomState) -> Integers:
     """Each item's fold. Groups are dealt whole, class by class, so that even a rare class is spread out."""
-    group = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    if not group.any():
-        raise ValueError("cross-validation by group needs at least two groups")
     rarest_first = np.argsort(np.bincount(y)[y], kind="stable")
     group_class = y[rarest_first][np.unique(group[rarest_first], return_index=True)[1]]
     turn = np.argsort(np.lexsort([random.permutation(len(group_class)), group_class]))

@@ -124,6 +124,6 @@ def _download(files: Sequence[File], folder: Path) -> None:
     try:
         with ThreadPoolExecutor(4) as pool:  # an error or Ctrl-C cancels the files not yet begun
             done = pool.map(download, files)
-            list(tqdm(done, "Downloading", len(files), unit="file", delay=1, leave=False))
+            list(tqdm(done, "Downloading", len(files), unit="file", delay=1))
     finally:
         logger.setLevel(level)

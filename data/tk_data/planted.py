@@ -73,6 +73,7 @@ def noisy_labels(
     """
     if not 0 <= rate <= 1:
         raise ValueError(f"rate is a probability, from 0 to 1, not {rate}")
+    trees = list(trees)
     if into is None:
         seen = sorted({label for tree in trees for label in tree.labels})
         into = {label: [other for other in seen if other != label] for label in seen}

@@ -40,6 +40,12 @@ class Job:
         if self.stop[0]:
             raise CancelledError
 
+    def call(self, work: Callable[[], Result], is_long: bool) -> Result:
+        """Long work goes to a thread, and leaves this one free for Ctrl-C."""
+        results: list[Result] = []
+        self.run(lambda _: results.append(work()), [None], threads=int(is_long))
+        return results[0]
+
     def run(self, work: Callable[[Task], object], tasks: Sequence[Task], threads: int) -> None:
         """Call `work` on each task. With no threads it runs here, which only suits short tasks."""
         if not threads:
@@ -76,10 +82,8 @@ class Job:
 
 
 def interruptibly(solve: Callable[[Floats], Result], matrix: Floats) -> Result:
-    """LAPACK can't be stopped, so a large matrix goes to a thread and leaves this one free for Ctrl-C."""
-    results: list[Result] = []
-    Job().run(lambda task: results.append(solve(task)), [matrix], threads=int(len(matrix) > 1000))
-    return results[0]
+    """For NumPy's work on a matrix, which can't be stopped."""
+    return Job().call(lambda: solve(matrix), is_long=matrix.size > 1e6)
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine import wide
 from ..engine.jit import Floats
+from ..engine.jobs import interruptibly
 from ..kernels import TreeKernel
 from ..tree import Tree
 from .logs import Number, numbers
@@ -27,7 +28,7 @@ def node_matrix(kernel: TreeKernel, a: Tree, b: Tree, log: bool = False) -> Floa
     settings_of(kernel)
     values = kernel.node_values(a, b)
     try:
-        return wide.log(values) if log else wide.to_float(values)
+        return interruptibly(wide.log if log else wide.to_float, values)
     except OverflowError:
         raise wide.KernelOverflowError(
             "C is too large for float64; use log=True or a smaller decay"

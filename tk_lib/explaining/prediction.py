@@ -112,7 +112,7 @@ def explain(
     """
     form, forest = linear_form(model), as_forest(tree, "the item to explain")
     budget = budget_for(500 + sum(map(len, forest)), k, effort)
-    prediction = np.asarray(model.predict([tree])).tolist()[0]
+    prediction = np.asarray(model.predict([forest])).tolist()[0]
     towards, against, coef, bias = choose_decision(form, forest, prediction, towards, against)
     used = np.flatnonzero(coef.signs)
     support = [as_forest(form.support[s]) for s in used.tolist()]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
@@ -95,6 +96,8 @@ class Kernel(TransformerMixin, TreeEstimator):
         return [sum([len(tree.labels) for tree in forest]) for forest in items]
 
     def _block(self, items: Sequence[Any]) -> Prepared:
+        if not isinstance(self.normalize, bool | np.bool_):  # such as a gap given in its place
+            raise ValueError(f"normalize must be True or False, not {self.normalize!r}")
         return Prepared(self._prepare(items))
 
     def _tile(self, rows: Prepared, columns: Prepared, job: Job) -> Numbers:

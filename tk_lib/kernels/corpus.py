@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..conventions import as_list
 from ..engine import wide
 from ..engine.jobs import Job, require_memory, thread_count
 from ..engine.wide import Numbers
@@ -39,11 +40,8 @@ def as_forest(item: object, name: str = "the argument") -> Forest:
 
 def as_forests(items: Iterable[Item]) -> list[Forest]:
     """Check users' input. A tree is a forest of one."""
-    if hasattr(items, "columns"):  # iterating over a DataFrame would give the names of its columns
-        items = np.asarray(items)
-    if not isinstance(items, Iterable) or isinstance(items, str | bytes):
-        raise ValueError(f"expected a list of trees or forests, not {reprlib.repr(items)}")
-    forests = [(x,) if isinstance(x, Tree) else as_forest(x, f"item {k}") for k, x in enumerate(items)]
+    listed = as_list(items, "trees or forests")
+    forests = [(x,) if isinstance(x, Tree) else as_forest(x, f"item {k}") for k, x in enumerate(listed)]
     if not forests:
         raise ValueError("no trees were given")
     return forests

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..conventions import as_list
 from ..engine.jit import Floats, compiled
 from ..engine.jobs import interruptibly
 
@@ -50,7 +51,13 @@ class SimilarityTable:
     """A similarity given as a matrix. A label that is not listed matches only itself."""
 
     def __init__(self, labels: Iterable[str], matrix: ArrayLike) -> None:
-        self.labels, values = tuple(labels), np.asarray(matrix, np.float64)
+        self.labels = tuple(labels if isinstance(labels, str) else as_list(labels, "labels"))
+        if not all(isinstance(label, str) for label in self.labels):
+            raise ValueError("the labels of a similarity table must be strings, as those of a Tree are")
+        for axis in getattr(matrix, "axes", ()):  # a DataFrame names its rows and columns itself
+            if set(axis) == set(self.labels) and tuple(axis) != self.labels:
+                raise ValueError("the frame's rows and columns must be in the order of the labels")
+        values = np.asarray(matrix, np.float64)
         self.index = {label: k for k, label in enumerate(self.labels)}
         if values.shape != (len(self.labels),) * 2 or len(self.index) < len(self.labels):
             raise ValueError("a similarity table needs distinct labels, and a row and a column for each")

@@ -41,8 +41,13 @@ class TreeKernel(Kernel):
             raise ValueError("node values are those of two Trees")
         require_memory(16 * len(a) * len(b), f"a matrix of {len(a)} × {len(b)} nodes", "compare subtrees")
         rows, columns, job = self._prepare([(a,)]), self._prepare([(b,)]), Job()
-        record = compare_nodes(rows, columns, self._similarities(job), job)[int(below)]
-        values: Numbers = record[rows.subtree_at][:, columns.columns.position[columns.subtree_at]]
+
+        def compute() -> Numbers:
+            record = compare_nodes(rows, columns, self._similarities(job), job)[int(below)]
+            by_node: Numbers = record[rows.subtree_at]
+            return by_node.take(columns.columns.position[columns.subtree_at], axis=1)
+
+        values = job.call(compute, is_long=len(a) * len(b) > 1e6)
         if self._recurrence == SUBTREE:
             values[np.array(a.arities) == 0] = 0  # equal leaves let their parents match, but do not count
         return values

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from ..conventions import TreeEstimator
+from ..conventions import TreeEstimator, as_list, encode_groups
 from ..engine.jit import Floats
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel, PolynomialKernel
 from ..tree import Tree
@@ -102,10 +102,9 @@ class NodeMarker(TreeEstimator):
 
         With `groups`, a tree's whole group is left out. This estimator itself is not fitted.
         """
-        items, examples, grams = self._examples(X, y)
-        if groups is not None and np.shape(groups) != (len(y),):
-            raise ValueError(f"there must be one group for each of the {len(y)} trees")
-        group = examples.tree if groups is None else np.asarray(groups)[examples.tree]
+        trees = as_trees(X)
+        items, examples, grams = self._examples(trees, y)
+        group = encode_groups(groups, len(trees))[examples.tree]
         labels, found = [tree.labels[node] for tree, node in items], np.zeros(len(items), bool)
         for left_out in np.unique(group):
             fitted = self._learn(items, examples, grams, group != left_out)
@@ -117,7 +116,7 @@ class NodeMarker(TreeEstimator):
                 found[held] = marked(
                     scores, examples.tree[held], fitted.verdict.threshold, fitted.one_per_tree
                 )
-        return by_tree([node for _, node in items], examples.tree, found, len(y))
+        return by_tree([node for _, node in items], examples.tree, found, len(trees))
 
     def _kernels(self) -> list[Kernel]:
         given = KERNELS if self.kernel is None else self.kernel
@@ -183,9 +182,7 @@ def f1_of_marks(found: Marks, wanted: Marks) -> float:
 
 
 def as_trees(pages: Iterable[Any]) -> list[Tree]:
-    if isinstance(pages, str) or not isinstance(pages, Iterable):
-        raise ValueError(f"expected a list of Trees or Pages, not a {type(pages).__name__}")
-    trees = [getattr(page, "tree", page) for page in pages]
+    trees = [getattr(page, "tree", page) for page in as_list(pages, "Trees or Pages")]
     for k, tree in enumerate(trees):
         if not isinstance(tree, Tree):
             raise ValueError(f"item {k} must be a Tree or a Page, not a {type(tree).__name__}")
@@ -193,11 +190,12 @@ def as_trees(pages: Iterable[Any]) -> list[Tree]:
 
 
 def checked_marks(trees: list[Tree], marks: Marks) -> list[set[int]]:
+    marks = as_list(marks, "marks")
     if len(marks) != len(trees):
         raise ValueError(f"there are {len(trees)} trees, but marks for {len(marks)}")
     for k, (tree, nodes) in enumerate(zip(trees, marks, strict=True)):
         if not isinstance(nodes, Collection) or not all(
-            isinstance(n, Integral) and 0 <= n < len(tree) for n in nodes
+            isinstance(n, Integral) and not isinstance(n, bool) and 0 <= int(n) < len(tree) for n in nodes
         ):
             raise ValueError(
                 f"the marks of tree {k} must be a list of indices below {len(tree)}, not {nodes!r}"

@@ -24,6 +24,7 @@ SUFFIXES: dict[str, Format] = {
 MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[A-Za-z?!]")
 FIRST_LINE = re.compile(r"^[ \t]*[^#\s].*", re.MULTILINE)
 CONLLU_ROW = re.compile(r"\s*1(-\d+)?(\t[^\t]*){9}\s*")
+SPLIT = re.compile(r"(train|test)(ing)?|dev|val(id(ation)?)?", re.IGNORECASE)
 TREC_CLASS = re.compile(r"[A-Z]+:[a-z]+(?= )")  # the rest of such a line is the question
 
 
@@ -118,7 +119,7 @@ def read_examples(
             for example in found:
                 example.path = file
                 if len(place.parts) > 1 and by_folder is not False:
-                    _label_by_folder(example, place.parts[0], insist=bool(by_folder))
+                    _label_by_folder(example, place.parts, insist=bool(by_folder))
         examples += found
     if not examples:
         raise ValueError(f"{path}: it holds no trees" + (f" in files like {pattern}" if pattern else ""))
@@ -147,7 +148,12 @@ def _read_text(text: str, kind: Format | None, column: str | int | None) -> list
     return read_lines(text, column)
 
 
-def _label_by_folder(example: Example, folder: str, insist: bool) -> None:
+def _label_by_folder(example: Example, place: tuple[str, ...], insist: bool) -> None:
+    folder = place[0]
+    if len(place) > 2 and SPLIT.fullmatch(folder) and not insist:
+        raise ValueError(
+            f"the folder {folder!r} looks like a split, not a class; read it alone, or pass by_folder=True"
+        )
     if example.label not in (None, folder) and not insist:
         raise ValueError(
             f"line {example.line}: the label is {example.label!r}, but the folder is {folder!r}; "

@@ -15,6 +15,7 @@ QUOTED = r'"(?:[^"]++|"")*+"'
 QUOTED_TREES = re.compile(QUOTED)
 NEXT_TREE = re.compile(r"[^\S\n]*(?=\()")
 NEXT_ROW = re.compile(r"\n(?=[^\s()])")
+NEWICK = re.compile(r"(?=[^\n]*;\n)\(+[^\s(),]+,[^\s,)]")
 LABEL_COLUMNS = ("label", "class", "category", "target", "y")
 
 
@@ -29,6 +30,8 @@ class Row:
 def read_lines(text: str, column: str | int | None = None) -> list[Example]:
     text += "\n"
     start = _skip_filler(text, 0)
+    if NEWICK.match(text, start):
+        raise ValueError("this looks like Newick, which is not read; brackets are like `(A (B c) d)`")
     delimiter = _delimiter(text, start)
     rows = _rows(text, start, delimiter)
     if (first := next(rows, None)) is None:
@@ -106,6 +109,8 @@ def _rows(text: str, offset: int, delimiter: str) -> Iterator[Row]:
             if trees and (rest[0] not in " \t" + delimiter or delimiter not in rest and ")" in rest):
                 cause = "there is more text after the end of the tree: is a '(' missing?"
                 raise brackets.BracketError(cause, brackets.skip_space(text, offset), text)
+            if trees and cells and delimiter not in rest:
+                raise ValueError(f"line {line} has words on both sides of its brackets; is it plain text?")
             cells += split(rest.lstrip(" ").removeprefix(delimiter) if trees else rest)
         yield Row(line, trees, cells, place)
         offset = _skip_filler(text, end + 1)
@@ -158,7 +163,8 @@ def _label_column(names: list[str], column: str | int | None) -> str:
             raise ValueError(f"there is no column {column!r}; beside the trees there are {', '.join(names)}")
         return str(column)
     likely = names if len(names) == 1 else [name for name in names if name.lower() in LABEL_COLUMNS]
-    return likely[0] if len(likely) == 1 else "\n"
+    is_index = likely in ([""], ["Unnamed: 0"])  # the row numbers that pandas saves
+    return likely[0] if len(likely) == 1 and not is_index else "\n"
 
 
 def _show(row: Row) -> str:

@@ -1,8 +1,9 @@
 """Trees from nested Python objects: tuples, NLTK's trees and Python's own syntax."""
 
 import ast
+import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import limits
 from ..tree import Tree
@@ -31,10 +32,18 @@ def words(text: str | None) -> list[str]:
     return [f'"{word}"' for word in (text or "").split()]
 
 
+class _Inside(NamedTuple):
+    tree: Tree
+    node: int
+
+
 def nested_tree(nested: Any) -> Tree:
     def split(node: Any) -> Parts:
         if isinstance(node, Tree):
-            return node.label, node.children
+            return split(_Inside(node, 0))
+        if isinstance(node, _Inside):  # `children` would copy each subtree, which is slow on a deep tree
+            tree = node.tree
+            return tree.labels[node.node], [_Inside(tree, child) for child in tree.child_nodes[node.node]]
         if not isinstance(node, tuple | list):
             return node, ()
         if hasattr(node, "label"):  # a list of its children alone: the first would be taken for the label
@@ -75,6 +84,8 @@ def ast_tree(code: Any, values: bool) -> Tree:
 
     if not isinstance(code, ast.AST | str | bytes):
         raise ValueError(f"expected Python source or an ast node, not {type(code).__name__}")
+    if isinstance(code, str) and re.fullmatch(r"[\w./\\:-]+\.py", code):  # it would parse, as an expression
+        raise ValueError(f"{code!r} is the name of a file, not its code; pass the file's text")
     try:
         return grow(code if isinstance(code, ast.AST) else ast.parse(code), split)
     except SyntaxError as error:

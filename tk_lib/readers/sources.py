@@ -52,6 +52,11 @@ def read_bytes(path: Path) -> bytes:
         return _unpack(file, path.name)
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    with COMPRESSORS.get(path.suffix.lower(), open)(path, "wb") as file:
+        file.write(data)
+
+
 def decode(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding)

@@ -7,7 +7,7 @@ from pathlib import Path
 from .. import brackets
 from ..tree import Tree
 from .files import SUFFIXES, Location
-from .sources import ARCHIVE, COMPRESSORS, plain_suffix
+from .sources import ARCHIVE, plain_suffix, write_bytes
 
 
 def write_trees(
@@ -34,13 +34,14 @@ def write_trees(
     else:
         rows = ["".join(f"|BT| {_protect(str(t), '[|]')} " for t in forest) + "|ET|" for forest in forests]
     if labels is not None:
+        labels = list(labels)
+        if any(not isinstance(label, str) and str(label) in ("None", "nan", "<NA>") for label in labels):
+            raise ValueError("some labels are missing (None or NaN); leave those trees out")
         names = [_protect(brackets.escape(str(label)), r'["|]|^[#<*+]') for label in labels]
         if len(names) != len(rows):
             raise ValueError(f"there are {len(rows)} trees, but {len(names)} labels")
         rows = [f"{name}\t{row}" for name, row in zip(names, rows, strict=True)]
-    data = "".join(f"{row}\n" for row in rows).encode()  # first, so that a fault leaves an old file whole
-    with COMPRESSORS.get(path.suffix.lower(), open)(path, "wb") as file:
-        file.write(data)
+    write_bytes(path, "".join(f"{row}\n" for row in rows).encode())
 
 
 def _protect(text: str, characters: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from sys import intern
 from typing import Literal
 
-from ..readers.sources import blame, decode, files
+from ..readers.sources import blame, decode, files, write_bytes
 from ..tree import Tree
 from .annotations import Note, discourse_notes, entity_notes, read_discourse, read_entities
 from .paragraph import Paragraph, Sentence, Span, Word, coreference_arcs
@@ -159,12 +159,12 @@ def _words(block: Block, document: Document) -> list[Word]:
 
 def write_conllu(paragraphs: Iterable[Paragraph], path: str | PathLike[str]) -> None:
     """Save paragraphs so that `read_conllu` gives them back, with their arcs in GUM's notation."""
-    Path(path).write_text(format_conllu(paragraphs), encoding="utf-8", newline="\n")
+    write_bytes(Path(path).expanduser(), format_conllu(paragraphs).encode())
 
 
 def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
     """The text that `write_conllu` saves. Arcs that the notation cannot hold are refused."""
-    paragraphs = list(paragraphs)
+    paragraphs = [paragraphs] if isinstance(paragraphs, Paragraph) else list(paragraphs)
     lines: list[str] = []
     entity, count = 1, 0
     for name, document in groupby(paragraphs, lambda paragraph: paragraph.document):

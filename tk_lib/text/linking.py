@@ -14,6 +14,8 @@ LINKERS = {"coref": link_coreference, "rst": link_rhetoric}
 
 def link(paragraph: Paragraph, kinds: Collection[str] = ("coref", "rst")) -> Paragraph:
     """The paragraph with rule-based arcs of these kinds in the place of any that it had. English only."""
+    if not isinstance(paragraph, Paragraph):
+        raise ValueError(f"link takes one Paragraph, not a {type(paragraph).__name__}")
     kinds = [kinds] if isinstance(kinds, str) else kinds
     if unknown := set(kinds) - set(LINKERS):
         raise ValueError(f"there is no linker for {sorted(unknown)}; choose from {list(LINKERS)}")
@@ -54,7 +56,10 @@ def agreement(
     counts = [
         _compare(ours, theirs, kind, within, labelled) for ours, theirs in zip(found, gold, strict=True)
     ]
-    return Agreement(*(sum(count[i] for count in counts) for i in range(3)))
+    total = Agreement(*(sum(count[i] for count in counts) for i in range(3)))
+    if kind not in LINKERS and not total.found and not total.gold:
+        raise ValueError(f"no arc is of the kind {kind!r}; the usual kinds are {list(LINKERS)}")
+    return total
 
 
 def _compare(ours: Paragraph, gold: Paragraph, kind: str, within: bool | None, labelled: bool) -> Agreement:

@@ -198,7 +198,7 @@ class Paragraph:
         return len(self.sentences)
 
     def __repr__(self) -> str:
-        return f"<Paragraph of {len(self)} sentences and {len(self.arcs)} arcs: {self.text[:60]!r}>"
+        return f"<Paragraph {self.text[:60]!r}; sentences: {len(self)}, arcs: {len(self.arcs)}>"
 
 
 def join(paragraphs: Iterable[Paragraph]) -> Paragraph:

@@ -48,7 +48,7 @@ def parse(
             with suppress(OSError, ValueError):  # not there, or damaged: parse it again
                 parsed[text] = replace(read_conllu(folder / f"{key}.conllu")[0], document="")
     missing = [text for text in keys if text not in parsed]
-    with tqdm(total=len(missing), desc="Parsing", unit="text", delay=2, leave=False) as bar:
+    with tqdm(total=len(missing), desc="Parsing", unit="text", delay=2) as bar:
         for start in range(0, len(missing), BATCH):
             batch = missing[start : start + BATCH]
             for text, paragraph in zip(batch, backend.run(batch), strict=True):
