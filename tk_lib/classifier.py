@@ -15,12 +15,12 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from . import kernels, svm
-from .conventions import TreeEstimator, encode_classes, encode_groups
-from .engine.jit import Floats
+from .conventions import TreeEstimator, encode_classes, encode_groups, winners
+from .engine.jit import Floats, Integers
 from .engine.jobs import QUIET_SECONDS, thread_count
 from .kernels import ForestKernel, Kernel
 from .kernels.corpus import Item, as_forests
-from .svm import Integers, Setting
+from .svm import Setting
 from .tree import Forest
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Iterable[Item]) -> NDArray[Any]:
-        chosen = svm.winners(self._scores(X))
+        chosen = winners(self._scores(X))
         return np.asarray(self.classes_[chosen])
 
     def report(self) -> str:

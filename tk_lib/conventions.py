@@ -10,6 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from .engine import wide
+from .engine.jit import Integers
+
 
 class TreeEstimator(BaseEstimator):
     """Its X is a list of trees, not a table of numbers."""
@@ -37,7 +40,7 @@ def _refuse_missing(values: Iterable[Any], what: str) -> None:
         raise ValueError(f"some {what} are missing (None or NaN); leave those items out")
 
 
-def encode_groups(groups: Any, count: int) -> NDArray[np.int64]:
+def encode_groups(groups: Any, count: int) -> Integers:
     """Each item's group as a number. Without groups, each item is one."""
     names = list(range(count)) if groups is None else as_list(groups, "groups")
     if len(names) != count:
@@ -49,7 +52,7 @@ def encode_groups(groups: Any, count: int) -> NDArray[np.int64]:
     return np.array([number[name] for name in names])
 
 
-def encode_classes(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
+def encode_classes(y: ArrayLike) -> tuple[NDArray[Any], Integers]:
     """The classes, and each item's place among them."""
     given: Any = list(y) if isinstance(y, Iterator) else y
     if given is not None:  # first, because among strings NumPy would turn a NaN into the class "nan"
@@ -60,3 +63,8 @@ def encode_classes(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.int64]]:
     if len(classes) < 2:
         raise ValueError(f"learning needs two classes, but the labels hold one class: {classes.tolist()}")
     return classes, codes
+
+
+def winners(scores: wide.Numbers) -> Integers:
+    """Each row's class, from one score a class; of two classes only the second has a score."""
+    return (scores[:, 0].real > 0).astype(np.int64) if scores.shape[1] == 1 else wide.argmax(scores)

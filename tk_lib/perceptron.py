@@ -10,10 +10,10 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .conventions import TreeEstimator, encode_classes, encode_groups
+from .conventions import TreeEstimator, encode_classes, encode_groups, winners
 from .engine import wide
-from .engine.jit import Floats
-from .engine.perceptron import Integers, find_mistakes, poll
+from .engine.jit import Floats, Integers
+from .engine.perceptron import find_mistakes, poll
 from .engine.wide import Numbers
 from .kernels import Kernel, OrderedTreeKernel
 from .kernels.combined import checked_kernel
@@ -68,7 +68,7 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> NDArray[Any]:
-        chosen = _winners(self._scores(self._against_support(X), self.histories_))
+        chosen = winners(self._scores(self._against_support(X), self.histories_))
         return np.asarray(self.classes_[chosen])
 
     def leave_one_out(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> NDArray[Any]:
@@ -78,7 +78,7 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         """
         gram, _ = clone(self)._gram(X)
         classes, signs = self._targets(gram, y)
-        return np.asarray(classes[_winners(self._held_out_scores(gram, signs, groups))])
+        return np.asarray(classes[winners(self._held_out_scores(gram, signs, groups))])
 
     def _held_out_scores(self, gram: Numbers, signs: Floats, groups: ArrayLike | None) -> Numbers:
         group = encode_groups(groups, len(gram))
@@ -147,9 +147,3 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
 def _with_room(gram: Floats) -> Numbers:
     """Sums of floats near the largest would overflow."""
     return gram if wide.fits(gram) else wide.widen(gram)
-
-
-def _winners(scores: Numbers) -> Integers:
-    if scores.shape[1] == 1:
-        return (scores[:, 0].real > 0).astype(np.int64)
-    return wide.argmax(scores)

@@ -1,17 +1,19 @@
-"""Support vector machines on a Gram matrix, one for each class against the rest, and their validation."""
+"""Support vector machines on a Gram matrix, one for each class against the rest, and their validation.
+
+Here classes are numbered from 0.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from .engine.jit import Floats
+from .conventions import winners
+from .engine.jit import Floats, Integers
 from .engine.jobs import Job, require_memory
 
-Integers = NDArray[np.int64]  # here classes are numbered from 0
 LARGEST_VALUE = 1e30  # libsvm keeps kernel values in float32
 
 
@@ -41,10 +43,6 @@ def train(gram: Floats, y: Integers, n_classes: int, setting: Setting, threads: 
     # libsvm cannot be stopped, so a long run goes on a thread and leaves this one free for Ctrl-C.
     Job().run(solve, range(len(targets)), threads if len(y) > 500 else 0)
     return coef, bias
-
-
-def winners(scores: Floats) -> Integers:
-    return (scores[:, 0] > 0).astype(np.int64) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
 def deal_folds(y: Integers, group: Integers, n_folds: int, random: np.random.RandomState) -> Integers:

@@ -24,6 +24,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 
 from tk_lib import Kernel, PartialTreeKernel, svm
+from tk_lib.conventions import winners
 from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
 from .study import Floats, Indices, Result, Study
@@ -128,7 +129,7 @@ class TextStudy(Study):
         machines = svm.train(
             known, self.y[train], len(self.classes), svm.Setting(cost, "balanced"), threads=1
         )
-        return svm.winners(svm.decide(new, *machines).round(8))
+        return winners(svm.decide(new, *machines).round(8))
 
     def _neighbours(self, terms: str, k: int, train: Indices, test: Indices) -> Indices:
         cosines = self._tfidf_for(terms, train)[np.ix_(test, train)]

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Indices = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
+Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 # numba's cache misses an edit to a callee in another file, so entries are named after the whole engine.

@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import Floats, compiled
+from .jit import Floats, Integers, compiled
 from .wide import Numbers, add, add_into, mul
-
-Integers = NDArray[np.int64]
 
 
 @compiled

@@ -167,12 +167,17 @@ def log(values: Numbers) -> Floats:
         return np.asarray(np.log(values.real) + values.imag * np.log(STEP))
 
 
+def log_size(values: Numbers) -> Floats:
+    """The logarithm of the absolute value."""
+    return log(abs(values.real) + 1j * values.imag if is_wide(values) else abs(values))
+
+
 def argmax(values: Numbers) -> NDArray[np.int64]:
     """The place of each row's largest value."""
     if not is_wide(values):
         return np.asarray(values.argmax(axis=1))
     signs = np.sign(values.real)
-    sizes = log(np.where(signs, signs * values.real + 1j * values.imag, 1))
+    sizes = log_size(np.where(signs, values, 1))
     return np.asarray(
         np.where(signs == signs.max(axis=1, keepdims=True), signs * sizes, -np.inf).argmax(axis=1)
     )
@@ -184,7 +189,7 @@ def to_float(values: Numbers) -> Floats:
     with np.errstate(over="ignore"):
         floats: Floats = np.ldexp(values.real, (BITS * values.imag.clip(-9, 9)).astype(np.int32))
     if np.isinf(floats).any():
-        digits = log(abs(values.real) + 1j * values.imag).max() / np.log(10)
+        digits = log_size(values).max() / np.log(10)
         raise KernelOverflowError(
             f"a kernel value of about 1e{digits:.0f} is too large for float64; "
             "use normalize=True, log_gram or a smaller decay"

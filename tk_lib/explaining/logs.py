@@ -30,8 +30,7 @@ class Signed(NamedTuple):
     @classmethod
     def of(cls, values: NDArray[Any]) -> "Signed":
         """From floats, or from the engine's wide numbers."""
-        sizes = abs(values.real) + 1j * values.imag if wide.is_wide(values) else abs(values)
-        return cls(wide.log(sizes), np.sign(values.real))
+        return cls(wide.log_size(values), np.sign(values.real))
 
     def total(self) -> tuple[float, float]:
         top = float(self.logs.max(initial=-inf))
