@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from random_trees import random_trees
 
-from tk_lib import ElasticTreeKernel, OrderedTreeKernel, SubsetTreeKernel
+from tk_lib import ElasticTreeKernel, OrderedTreeKernel, SubsetTreeKernel, Tree, VotedPerceptron, explain
 from tk_lib.engine import jobs
 
 TREES = random_trees(np.random.default_rng(0), 250, 60)
@@ -84,6 +84,21 @@ for k in range(200):
         pass
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
+
+
+def test_explaining_a_large_tree_leaves_the_main_thread_free_for_ctrl_c(monkeypatch):
+    model = VotedPerceptron().fit(TREES[:4], [0, 1, 0, 1])
+    compare, threads = OrderedTreeKernel._compare, []
+
+    def watched(self, rows, columns, job):
+        if min(len(rows.subtree_at), len(columns.subtree_at)) > 5000:
+            threads.append(threading.current_thread())
+        return compare(self, rows, columns, job)
+
+    monkeypatch.setattr(OrderedTreeKernel, "_compare", watched)
+    explain(model, Tree("A", TREES), k=0)
+    assert threads
+    assert threading.main_thread() not in threads
 
 
 def test_only_long_work_shows_progress(monkeypatch):

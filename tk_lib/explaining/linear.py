@@ -126,8 +126,13 @@ def terms(kernel: Kernel, items: Sequence[Forest]) -> Iterator[Term]:
 
 def _log_scales(kernel: Kernel, items: Sequence[Forest]) -> Floats:
     """The logarithm of 1 / sqrt(K(x, x)) for each item."""
-    blocks = [kernel._block(items[span]) for span in spans(kernel._sizes(items), DIAGONAL_NODES)]
-    return np.concatenate([wide.log(kernel._scale(block, Job())) for block in blocks])
+    sizes, job = kernel._sizes(items), Job()
+
+    def compute() -> Floats:
+        blocks = (kernel._block(items[span]) for span in spans(sizes, DIAGONAL_NODES))
+        return np.concatenate([wide.log(kernel._scale(block, job)) for block in blocks])
+
+    return job.call(compute, is_long=max(sizes) > DIAGONAL_NODES)
 
 
 def spans(sizes: Sequence[int], total: int) -> list[slice]:

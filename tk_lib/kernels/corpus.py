@@ -56,7 +56,7 @@ class Corpus:
     def __init__(self, kernel: Kernel, items: Sequence[Any], block_nodes: int | None = None) -> None:
         self.kernel, self.items = kernel, items
         sizes = kernel._sizes(items)
-        self.nodes = sum(sizes)
+        self.nodes, self.largest = sum(sizes), max(sizes, default=0)
         # Six blocks, if their size allows: more share less, and fewer waste more on the diagonal.
         self.block_nodes = block_nodes or min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
         starts, filled = [0], 0
@@ -81,6 +81,11 @@ class Corpus:
         if index not in self.blocks:
             self.blocks[index] = self.kernel._block(self.items[self.spans[index]])
         return self.blocks[index]
+
+    def _own_pairs(self) -> int:
+        """About the pairs of nodes that normalising still needs: each block is compared with itself once."""
+        is_prepared = len(self.blocks) == len(self.spans)
+        return 0 if is_prepared else self.nodes * min(self.nodes, max(self.block_nodes, self.largest))
 
     def tile(self, i: int, columns: Corpus, j: int, job: Job) -> Numbers:
         values = self.kernel._tile(self.block(i), columns.block(j), job)
@@ -110,10 +115,10 @@ class Corpus:
             if square and i != j:
                 out[self.spans[j], self.spans[i]] = values.T
 
-        long = self.nodes * columns.nodes > SHORT_JOB or max(self.nodes, columns.nodes) > BLOCK_NODES[1] * 20
         if threads is None:
-            n_jobs = self.kernel._n_jobs()
-            threads = long * thread_count(n_jobs) if long or n_jobs is not None else 0
+            own_pairs = 0 if square else self._own_pairs() + columns._own_pairs()
+            is_long, n_jobs = self.nodes * columns.nodes + own_pairs > SHORT_JOB, self.kernel._n_jobs()
+            threads = is_long * thread_count(n_jobs) if is_long or n_jobs is not None else 0
         # The first round touches each block once, so that no two threads prepare the same one.
         heights, widths = range(len(self.spans)), range(len(columns.spans))
         if square:
