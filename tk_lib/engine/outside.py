@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from .graph import Graph
 from .jit import Floats, Indices, compiled, inner_loop
 from .rules import ELASTIC, Rule
-from .wide import Numbers, add, add_into, mul
+from .wide import Number, Numbers, add, add_into, mul
 
 
 class Spine(NamedTuple):
@@ -44,6 +44,9 @@ def fill_outside(
 ) -> None:
     """Turn `outside` from zeros into O. `below` is W, by row subtree and column subtree."""
     s_row = np.zeros(len(columns.child_spine) + 1, outside.dtype)
+    column_label = column_graph.label[columns.subtree]
+    column_family = families[1][column_label].astype(np.int64)
+    column_family[columns.first_child[:-1] == columns.first_child[1:]] = -1  # no candidate is below these
     outside[0] = 1
     for p in range(1, len(rows.parent)):
         around = outside[p]  # so far it holds the terms in which p's own parent takes part
@@ -51,26 +54,43 @@ def fill_outside(
             for q in range(1, len(columns.parent)):
                 around[q] = add(around[q], around[columns.parent[q]])
         add_into(around, 1.0, outside[rows.parent[p] if rule.kind == ELASTIC else 0])
-        left, right = rows.first_child[p], rows.first_child[p + 1]
-        label = graph.label[rows.subtree[p]]
-        for q in range(1, len(columns.parent) if left < right else 0):
-            other = column_graph.label[columns.subtree[q]]
-            first, last = columns.first_child[q], columns.first_child[q + 1]
-            if first == last or families[0][label] != families[1][other]:
-                continue
-            if stop[0]:
-                return
-            match = rule.decay * (similarity[label, other] if label < len(similarity) else 1.0)
-            for c in rows.child_spine[left:right]:
-                for d in columns.child_spine[first:last] if c else columns.child_spine[:0]:
-                    if d:
-                        outside[c, d] = mul(match, around[q])
-            for step in (1, -1):
-                _multiply_by_siblings(
-                    rows.child_subtree[left:right][::step], rows.child_spine[left:right][::step],
-                    columns.child_subtree[first:last][::step], columns.child_spine[first:last][::step],
-                    below, s_row, outside,
-                )  # fmt: skip
+        if rows.first_child[p] < rows.first_child[p + 1]:
+            label = graph.label[rows.subtree[p]]
+            for twin in np.flatnonzero(column_family == families[0][label]):
+                if stop[0]:
+                    return
+                other = column_label[twin]
+                match = rule.decay * (similarity[label, other] if label < len(similarity) else 1.0)
+                term = mul(match, around[twin])
+                _pass_to_children(rows, p, columns, twin, term, below, s_row, outside, stop)
+
+
+@inner_loop
+def _pass_to_children(
+    rows: Spine,
+    p: int,
+    columns: Spine,
+    q: np.intp,
+    term: Number,
+    below: Numbers,
+    s_row: Numbers,
+    outside: Numbers,
+    stop: NDArray[np.bool_],
+) -> None:
+    """Give each pair of spine children of p and q the term, times Sleft and Sright."""
+    left, right = rows.first_child[p], rows.first_child[p + 1]
+    first, last = columns.first_child[q], columns.first_child[q + 1]
+    for c in rows.child_spine[left:right]:
+        for d in columns.child_spine[first:last] if c else columns.child_spine[:0]:
+            if d:
+                outside[c, d] = term
+    if right - left > 1 and last - first > 1:  # an only child has no sibling to match
+        for step in (1, -1):
+            _multiply_by_siblings(
+                rows.child_subtree[left:right][::step], rows.child_spine[left:right][::step],
+                columns.child_subtree[first:last][::step], columns.child_spine[first:last][::step],
+                below, s_row, outside, stop,
+            )  # fmt: skip
 
 
 @inner_loop
@@ -82,6 +102,7 @@ def _multiply_by_siblings(
     below: Numbers,
     s_row: Numbers,
     outside: Numbers,
+    stop: NDArray[np.bool_],
 ) -> None:
     """Multiply the entry of each pair of spine children by S of the children before them."""
     rows, columns = len(row_spine), len(column_spine)
@@ -89,8 +110,12 @@ def _multiply_by_siblings(
         rows -= 1
     while not column_spine[columns - 1]:
         columns -= 1
+    if rows == 1 or columns == 1:  # on one side, nothing comes before the spine child
+        return
     s_row[: columns + 1] = 1
     for i in range(rows):
+        if stop[0]:
+            return
         c, values = row_spine[i], below[row_subtrees[i]]
         diagonal, run = s_row[0], mul(0.0, s_row[0])
         for j in range(columns):
