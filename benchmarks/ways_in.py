@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from workloads import Rows, Setup, duration, questions, timed
@@ -89,18 +90,25 @@ def classifier(setup: Setup) -> Rows:
 
 
 def marker(setup: Setup) -> Rows:
-    for name, data in {
+    pages, dialogs = tk_data.gimp()
+    orders = [np.random.default_rng(seed).permutation(len(pages)) for seed in range(10)]
+    data_sets: dict[str, list[tuple[list[Any], list[list[int]]]]] = {
         "planted patterns, ten draws": [tk_data.planted_marks(seed) for seed in range(10)],
-        "GIMP dialogs": [tk_data.gimp()],
+        "GIMP dialogs": [(pages, dialogs)],
+        "GIMP dialogs, ten shuffles": [([pages[k] for k in o], [dialogs[k] for k in o]) for o in orders],
         "bookshop covers": [tk_data.bookshop()],
-    }.items():
-        row: dict[str, object] = {"NodeMarker()": name, "Fit": duration(timed(NodeMarker().fit, *data[0])[1])}
+    }
+    for name, data in data_sets.items():
+        row: dict[str, object] = {"NodeMarker()": name}
         for heading, folds in ("5 folds", 5), ("10 folds", 10), ("leaving one out", 1000):
             scores = []
             for trees, marks in data:
                 found = NodeMarker().leave_one_out(trees, marks, np.arange(len(trees)) % folds)
                 scores.append(f1_of_marks(found, marks))
-            row[f"F1, {heading}"] = f"{np.mean(scores):.3f}"
+            spread = f" ± {np.std(scores, ddof=1):.3f}" if len(scores) > 1 else ""
+            row[f"F1, {heading}"] = f"{np.mean(scores):.3f}{spread}"
+        fitted, seconds = timed(NodeMarker().fit, *data[0])
+        row["Fit"], row["Predict all"] = duration(seconds), duration(timed(fitted.predict, data[0][0])[1])
         yield row
 
 

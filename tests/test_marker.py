@@ -7,7 +7,7 @@ from sklearn.model_selection import cross_val_score
 
 import tk_data
 from tk_lib import ElasticTreeKernel, Mutations, NodeMarker, OrderedTreeKernel, Page, Tree, VotedPerceptron
-from tk_lib.marking import f1_of_marks, mark
+from tk_lib.marking import PlaceKernel, f1_of_marks, mark
 
 TREES, MARKS = tk_data.planted_marks(0)
 
@@ -26,7 +26,7 @@ def test_defaults_find_the_planted_patterns():
 
 
 def test_defaults_find_the_dialogs_of_gimp():
-    assert held_out_f1(*tk_data.gimp()) >= 0.87  # from 0.87 to 0.91, as the folds fall
+    assert held_out_f1(*tk_data.gimp()) >= 0.9  # docs/marking.md has the spread over other folds
 
 
 @pytest.mark.downloads
@@ -48,10 +48,10 @@ def test_the_papers_method_is_a_perceptron_on_marked_trees():
     assert [scores[t][node] for t, node in test] == pytest.approx(expected)
 
 
-def test_leaving_out_equals_refitting():
-    marker = NodeMarker(
-        [OrderedTreeKernel(0.2), ElasticTreeKernel(0.1, similarity=Mutations({("A", "B"): 0.2}))]
-    )
+@pytest.mark.parametrize("place", [False, True])
+def test_leaving_out_equals_refitting(place):
+    kernels = [OrderedTreeKernel(0.2), ElasticTreeKernel(0.1, similarity=Mutations({("A", "B"): 0.2}))]
+    marker = NodeMarker(kernels, place=place)
     found = marker.leave_one_out(TREES, MARKS, np.arange(30) // 10)
     assert found[:10] == marker.fit(TREES[10:], MARKS[10:]).predict(TREES[:10])
     assert pickle.loads(pickle.dumps(marker)).predict(TREES[:10]) == found[:10]
@@ -83,6 +83,51 @@ def test_a_page_without_the_node_is_marked_only_in_one_per_tree_mode():
     assert [len(nodes) for nodes in fitted(pages, one_per_tree=True).predict([shop(0), shop(3)])] == [1, 1]
 
 
+def listing(before, after):
+    return Tree("body", ["h1", Tree("ul", [Tree("li", ["a"])] * (before + 1 + after))]), [4 + 2 * before]
+
+
+@pytest.mark.parametrize("places", [[(1, 2), (1, 5), (1, 3), (1, 20)], [(3, 0), (6, 0), (4, 0), (20, 0)]])
+def test_a_node_known_by_its_place_alone(places):
+    trees, marks = zip(*(listing(*place) for place in places), strict=True)
+    assert NodeMarker().fit(trees[:3], marks[:3]).predict(trees[3:]) == [marks[3]]
+
+
+def test_places_join_only_the_default_kernels_unless_asked():
+    trees, marks = zip(*(listing(1, after) for after in (2, 5, 3)), strict=True)
+
+    def uses_places(*arguments, **options):
+        kernels = NodeMarker(*arguments, **options).fit(trees, marks).against_support_.values()
+        return any(isinstance(kernel, PlaceKernel) for kernel in kernels)
+
+    assert uses_places() and uses_places(OrderedTreeKernel(0.1), place=True)
+    assert not any(
+        [uses_places(place=False), uses_places(method="paper"), uses_places(OrderedTreeKernel(0.1))]
+    )
+
+
+def test_a_kernel_that_predicts_nothing_gets_no_vote():
+    blind, seeing = OrderedTreeKernel(1.0, similarity=lambda a, b: 1.0), OrderedTreeKernel(0.1)
+    marker = NodeMarker([blind, seeing]).fit(TREES, MARKS)
+    assert marker.kernel_.decay == 0.1 and marker.voters_[0].weight > 0.9
+    assert sum(voter.weight for voter in marker.voters_) == pytest.approx(1)
+
+
+def test_marks_that_nothing_predicts():
+    trees = [Tree.parse("(A B B)")] * 4
+    scores = NodeMarker().fit(trees, [[1], [2], [1], [2]]).decision_function(trees)
+    assert np.isfinite(list(scores[0].values())).all()
+
+
+def test_the_vote_does_not_depend_on_the_thread_count():
+    trees, marks = (part[:25] for part in tk_data.gimp())
+    one, many = (
+        NodeMarker([OrderedTreeKernel(decay, n_jobs=n_jobs) for decay in (0.1, 0.3)], place=True)
+        for n_jobs in (1, 4)
+    )
+    assert one.fit(trees, marks).decision_function(trees) == many.fit(trees, marks).decision_function(trees)
+
+
 def test_every_candidate_marked():
     tree = Tree.parse("(A B C B)")
     assert NodeMarker().fit([tree], [[1, 3]]).predict([Tree.parse("(A B B B)")]) == [[1, 2, 3]]
@@ -99,6 +144,7 @@ def test_every_candidate_marked():
         ({"candidates": ["img"]}, TREES, MARKS, "not among the candidates"),
         ({"method": "other"}, TREES, MARKS, "method must be"),
         ({"one_per_tree": "yes"}, TREES, MARKS, "one_per_tree must be"),
+        ({"place": "yes"}, TREES, MARKS, "place must be"),
     ],
 )
 def test_bad_input(options, trees, marks, message):

@@ -5,7 +5,7 @@ import pytest
 from random_trees import SCORES, alphabet_similarity, random_trees
 
 from tk_lib import ElasticTreeKernel, Mutations, OrderedTreeKernel, PartialTreeKernel, Tree, fragments
-from tk_lib.marking import MARK, AnchoredKernel, MarkedTreeKernel, mark
+from tk_lib.marking import MARK, AnchoredKernel, MarkedTreeKernel, PlaceKernel, mark
 
 both_kernels = pytest.mark.parametrize("kind", [OrderedTreeKernel, ElasticTreeKernel])
 
@@ -72,3 +72,39 @@ def test_bad_input():
             AnchoredKernel(OrderedTreeKernel()).gram([candidate])
     with pytest.raises(ValueError, match="OrderedTreeKernel or an Elastic"):
         AnchoredKernel(PartialTreeKernel()).gram([(tree, 0)])
+
+
+def facts_of_place(tree, node):
+    def path(node, level):
+        above = path(tree.parents[node], level - 1) if level and node else ()
+        return (tree.labels[node], *above)
+
+    facts, above = set(), node
+    for level in range(min(8, tree.depths[node] + 1)):
+        alike = [other for other in range(len(tree)) if path(other, level) == path(node, level)]
+        siblings = [other for other in range(len(tree)) if tree.parents[other] == tree.parents[above]]
+        label, before = tree.labels[above], [tree.labels[other] for other in siblings if other < above]
+        after = [tree.labels[other] for other in siblings if other > above]
+        facts |= {
+            (level, "from the first", path(node, level), alike.index(node)),
+            (level, "from the last", path(node, level), alike[::-1].index(node)),
+            (level, "twins before", label, before.count(label)),
+            (level, "twins after", label, after.count(label)),
+            (level, "left", label, *before[-1:]),
+            (level, "right", label, *after[:1]),
+        }
+        above = tree.parents[above]
+    return facts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_place_kernel_counts_shared_facts(seed):
+    random = np.random.default_rng(seed)
+    deep = Tree.parse("(A B " * 12 + "A" + " B)" * 12)
+    rows, columns = (candidates_of([*random_trees(random, 40, 40, "AB"), deep], random) for _ in range(2))
+    columns = [columns[k] for k in random.permutation(len(columns))]
+    x, y = ([facts_of_place(*candidate) for candidate in side] for side in (rows, columns))
+    shared = np.array([[len(a & b) for b in y] for a in x])
+    assert (PlaceKernel(normalize=False).gram(rows, columns) == shared).all()
+    sizes = np.outer(list(map(len, x)), list(map(len, y)))
+    np.testing.assert_allclose(PlaceKernel().gram(rows, columns), shared / np.sqrt(sizes))

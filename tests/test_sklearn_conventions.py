@@ -38,6 +38,7 @@ KERNELS = [
     tk.PrecomputedKernel(tk.OrderedTreeKernel(), TREES),
     tk.AnchoredKernel(tk.ElasticTreeKernel()),
     tk.MarkedTreeKernel(tk.OrderedTreeKernel()),
+    tk.PlaceKernel(),
 ]
 TRANSFORMERS = [*KERNELS, tk.Nystroem(n_components=5)]
 CLASSIFIERS = [tk.TreeClassifier(cv=2), tk.VotedPerceptron(tk.PartialTreeKernel())]
@@ -51,7 +52,7 @@ def each(estimators):
 def items(estimator, trees):
     """The marking kernels compare nodes of trees."""
     first = estimator[0] if hasattr(estimator, "steps") else estimator
-    return [(tree, 1) for tree in trees] if isinstance(first, tk.AnchoredKernel) else trees
+    return [(tree, 1) for tree in trees] if isinstance(first, tk.AnchoredKernel | tk.PlaceKernel) else trees
 
 
 def data(estimator):
@@ -142,7 +143,9 @@ def test_cross_validation_is_the_same_in_worker_processes(estimator):
 def test_grid_search_reaches_the_settings(estimator):
     pipeline = learner(estimator)
     names = [name for name in pipeline.get_params() if name.endswith(("decay", "n_components"))]
-    if not names or isinstance(estimator, tk.PrecomputedKernel):  # search over whole kernels
+    if isinstance(estimator, tk.PlaceKernel):
+        name, values = "placekernel__normalize", [True, False]
+    elif not names or isinstance(estimator, tk.PrecomputedKernel):  # search over whole kernels
         name, values = pipeline.steps[0][0], [estimator, tk.SubtreeKernel()]
     else:
         name, values = names[0], [2, 4] if names[0].endswith("n_components") else [0.1, 0.9]

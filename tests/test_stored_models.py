@@ -15,4 +15,5 @@ def test_a_stored_model_gives_the_results_stored_with_it(path):
     trees, cases = pickle.loads(gzip.decompress(path.read_bytes()))
     assert cases
     for model, method, expected in cases:
-        assert getattr(model, method)(trees) == pytest.approx(expected), model
+        for result, stored in zip(getattr(model, method)(trees), expected, strict=True):
+            assert result == pytest.approx(stored), model

@@ -19,6 +19,7 @@ from .kernels import SumKernel as SumKernel
 from .marking import AnchoredKernel as AnchoredKernel
 from .marking import MarkedTreeKernel as MarkedTreeKernel
 from .marking import NodeMarker as NodeMarker
+from .marking import PlaceKernel as PlaceKernel
 from .nystroem import Nystroem as Nystroem
 from .perceptron import VotedPerceptron as VotedPerceptron
 from .readers import Page as Page

@@ -3,5 +3,6 @@
 from ..kernels.similarity import MARK
 from .kernels import AnchoredKernel, MarkedTreeKernel, mark
 from .marker import NodeMarker, f1_of_marks
+from .place import PlaceKernel
 
-__all__ = ["MARK", "AnchoredKernel", "MarkedTreeKernel", "NodeMarker", "f1_of_marks", "mark"]
+__all__ = ["MARK", "AnchoredKernel", "MarkedTreeKernel", "NodeMarker", "PlaceKernel", "f1_of_marks", "mark"]

@@ -1,18 +1,27 @@
-"""Choose a marker's kernel and threshold, by cross-validation over its training trees.
+"""Weigh a marker's kernels and choose its threshold, by cross-validation over its training trees.
 
 Marks are rare, so a classifier's own threshold of 0 tends to mark nothing on a page that it has not seen.
 """
 
+from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import lsq_linear
+from sklearn import config_context
 from sklearn.base import clone
 
 from ..engine.jit import Floats
+from ..engine.jobs import Job
 
 Mask = NDArray[np.bool_]
+Mix = dict[int, float]  # a sum of Gram matrices: the index of each, and its factor
 FOLDS = 5
+FEW_EXAMPLES = 300  # up to here, a fit is mostly Python, which threads only slow down
+SCRATCH_BYTES = 10**9
+PLACE_SHARE = 0.5  # how much the places vary, beside the kernel that they join
 
 
 class Examples(NamedTuple):
@@ -21,9 +30,18 @@ class Examples(NamedTuple):
     tree: NDArray[np.int64]
     wanted: Mask
 
+    def only(self, chosen: Mask) -> "Examples":
+        return Examples(self.tree[chosen], self.wanted[chosen])
+
+
+class Voter(NamedTuple):
+    mix: Mix
+    weight: float
+    learner: Any
+
 
 class Verdict(NamedTuple):
-    choice: int
+    voters: list[Voter]  # the heaviest first
     threshold: float
 
 
@@ -49,50 +67,93 @@ def marked(scores: Floats, tree: NDArray[np.int64], threshold: float, one_per_tr
     return chosen
 
 
+def mixed(mix: Mix, gram: Callable[[int], Floats]) -> Any:
+    return reduce(
+        np.add, [gram(index) if factor == 1 else factor * gram(index) for index, factor in mix.items()]
+    )
+
+
+def vote(voters: list[Voter], gram: Callable[[int], Floats]) -> Any:
+    """The voters' score for each row of the Gram matrices."""
+    return sum(voter.weight * voter.learner.decision_function(mixed(voter.mix, gram)) for voter in voters)
+
+
+def mixes_of(grams: list[Floats], with_place: bool) -> list[Mix]:
+    """Each kernel alone. If the last matrix is of places, then also each kernel together with that."""
+    if not with_place:
+        return [{index: 1.0} for index in range(len(grams))]
+    # At a small decay all values are close to 1, so the places are scaled to vary as little.
+    *spreads, of_place = (max(float(gram.diagonal().mean() - gram.mean()), 1e-6) for gram in grams)
+    together = [{k: 1.0, len(spreads): PLACE_SHARE * spread / of_place} for k, spread in enumerate(spreads)]
+    return together + [{index: 1.0} for index in range(len(spreads))]
+
+
 def choose(
     learner: Any,
     grams: list[Floats],
+    mixes: list[Mix],
     examples: Examples,
-    used: Mask,
     one_per_tree: bool,
     threshold: float | None,
-) -> tuple[Verdict, Any]:
-    """The best of `grams` for the `used` examples, and the learner fitted to it."""
-    if examples.wanted[used].all():
-        return Verdict(0, 0.0), MarkAll()
+    threads: int,
+) -> Verdict:
+    """A learner for each mix that helps, weighted by how it scores the trees that it has not seen."""
+    if examples.wanted.all():
+        return Verdict([Voter(mixes[0], 1.0, MarkAll())], 0.0)
 
-    def fit(gram: Floats, train: Mask) -> Any:
-        return clone(learner).fit(gram[train][:, train], examples.wanted[train])
+    def voter(mix: Mix, weight: float = 1.0) -> Voter:
+        return Voter(mix, weight, clone(learner).fit(mixed(mix, grams.__getitem__), examples.wanted))
 
-    if len(grams) == 1 and threshold is not None:
-        return Verdict(0, threshold), fit(grams[0], used)
-    # Trees with marks are dealt out first, so that each fold gets its share of them.
-    with_marks = np.unique(examples.tree[used & examples.wanted])
-    fold_of = np.zeros(examples.tree.max() + 1, int)
-    dealt = np.concatenate([with_marks, np.setdiff1d(examples.tree[used], with_marks)])
-    fold_of[dealt] = np.arange(len(dealt)) % FOLDS
-    splits = [(used & ~held, used & held) for held in np.arange(FOLDS)[:, None] == fold_of[examples.tree]]
-    splits = [(train, test) for train, test in splits if test.any() and len(set(examples.wanted[train])) == 2]
-    if len({wanted for _, test in splits for wanted in examples.wanted[test]}) < 2:
+    if len(mixes) == 1 and threshold is not None:
+        return Verdict([voter(mixes[0])], threshold)
+    if not (splits := _splits(examples)):
         # Too few trees to hold any out. Scores on new trees will be far below those in training.
-        fitted = fit(grams[0], used)
+        voters = [voter(mixes[0])]
         if threshold is None:
-            unmarked = fitted.decision_function(grams[0][used & ~examples.wanted][:, used])
+            unmarked = vote(voters, lambda index: grams[index][~examples.wanted])
             threshold = float(np.median(unmarked) if one_per_tree else unmarked.max() / 2)
-        return Verdict(0, threshold), fitted
-    tree, wanted = (np.concatenate([field[test] for _, test in splits]) for field in examples)
+        return Verdict(voters, threshold)
 
-    trials = []
-    for choice, gram in enumerate(grams):
-        scores = np.concatenate(
-            [fit(gram, train).decision_function(gram[test][:, train]) for train, test in splits]
-        )
-        cut = _threshold(scores, tree, wanted, one_per_tree) if threshold is None else threshold
-        found = marked(scores, tree, cut, one_per_tree)
-        margin = scores[wanted].min() - scores[~wanted].max()
-        trials.append((f1((found & wanted).sum(), found.sum() + wanted.sum()), margin, Verdict(choice, cut)))
-    verdict = max(trials, key=lambda trial: trial[:2])[2]
-    return verdict, fit(grams[verdict.choice], used)
+    held_out = np.zeros((len(examples.tree), len(mixes)))
+
+    def cross_validate(k: int) -> None:
+        gram = mixed(mixes[k], grams.__getitem__)
+        for test in splits:
+            columns = gram.compress(~test, axis=1)
+            with config_context(assume_finite=True):  # `gram` has seen to that
+                fitted = clone(learner).fit(columns[~test], examples.wanted[~test])
+                held_out[test, k] = fitted.decision_function(columns[test])
+
+    threads = min(threads, max(SCRATCH_BYTES // (3 * grams[0].nbytes), 1))  # each holds three copies
+    Job().run(cross_validate, range(len(mixes)), threads if len(held_out) > FEW_EXAMPLES else 0)
+    tested = np.any(splits, axis=0)
+    scores, (tree, wanted) = held_out[tested], examples.only(tested)
+    weights = _weights(scores, wanted)
+    if threshold is None:
+        threshold = _threshold(scores @ weights, tree, wanted, one_per_tree)
+    heaviest_first = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+    return Verdict([voter(mixes[k], float(weights[k])) for k in heaviest_first], threshold)
+
+
+def _splits(examples: Examples) -> list[Mask]:
+    """The examples that each fold holds out; none if marked and unmarked ones can't both be held out."""
+    # Trees with marks are dealt out first, so that each fold gets its share of them.
+    with_marks = np.unique(examples.tree[examples.wanted])
+    fold_of = np.zeros(examples.tree.max() + 1, int)
+    dealt = np.concatenate([with_marks, np.setdiff1d(examples.tree, with_marks)])
+    fold_of[dealt] = np.arange(len(dealt)) % FOLDS
+    folds = np.arange(FOLDS)[:, None] == fold_of[examples.tree]
+    splits = [test for test in folds if test.any() and len(set(examples.wanted[~test])) == 2]
+    return splits if len({wanted for test in splits for wanted in examples.wanted[test]}) == 2 else []
+
+
+def _weights(scores: Floats, wanted: Mask) -> Floats:
+    """Stacking: the least-squares fit of the marks by the columns of scores, with no negative weight."""
+    fit: Floats = lsq_linear(scores - scores.mean(axis=0), wanted - wanted.mean(), (0, np.inf), "bvls").x
+    fit[fit < 0.01 * fit.sum()] = 0  # too light to be worth a kernel's time in every prediction
+    fit[0] += not fit.any()  # nothing predicts the marks
+    fit /= fit.sum()
+    return fit
 
 
 def _threshold(scores: Floats, tree: NDArray[np.int64], wanted: Mask, one_per_tree: bool) -> float:

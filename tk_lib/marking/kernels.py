@@ -59,7 +59,22 @@ class Candidates:
         self.own, self.subtrees, self.roots = own, self.spine.subtree[own], self.spine.subtree[roots]
 
 
-class AnchoredKernel(Kernel):
+class CandidateKernel(Kernel):
+    """A kernel whose items are candidates."""
+
+    def _item(self, item: Any) -> Candidate:
+        match item:
+            case (Tree() as tree, Integral() as node) if 0 <= int(node) < len(tree):
+                return tree, int(node)
+        raise ValueError("a candidate must be a pair of a Tree and the index of one of its nodes")
+
+    def _items(self, items: Iterable[Any]) -> Sequence[Candidate]:
+        if not (candidates := list(map(self._item, items))):
+            raise ValueError("no candidates were given")
+        return candidates
+
+
+class AnchoredKernel(CandidateKernel):
     """Counts only those fragments of two marked trees that hold the mark.
 
     `kernel` is an ordered or elastic kernel; its decay, similarity, normalisation and `n_jobs` apply.
@@ -81,17 +96,6 @@ class AnchoredKernel(Kernel):
                 f"marking needs an OrderedTreeKernel or an ElasticTreeKernel, not {self.kernel!r}"
             )
         return self.kernel
-
-    def _item(self, item: Any) -> Candidate:
-        match item:
-            case (Tree() as tree, Integral() as node) if 0 <= int(node) < len(tree):
-                return tree, int(node)
-        raise ValueError("a candidate must be a pair of a Tree and the index of one of its nodes")
-
-    def _items(self, items: Iterable[Any]) -> Sequence[Candidate]:
-        if not (candidates := list(map(self._item, items))):
-            raise ValueError("no candidates were given")
-        return candidates
 
     def _sizes(self, items: Sequence[Candidate]) -> list[int]:
         trees = [tree for tree, _ in items]  # further candidates in the same tree cost next to nothing

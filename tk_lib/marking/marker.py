@@ -12,31 +12,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..conventions import TreeEstimator, as_list, encode_groups
 from ..engine.jit import Floats
+from ..engine.jobs import thread_count
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel, PolynomialKernel
 from ..tree import Tree
-from .choice import Examples, Mask, Verdict, choose, f1, marked
+from .choice import Examples, Mask, Verdict, Voter, choose, f1, marked, mixes_of, vote
 from .kernels import AnchoredKernel, Candidate, MarkedTreeKernel
+from .place import PlaceKernel
 
 Marks = Sequence[Collection[int]]
 METHODS = {"anchored": AnchoredKernel, "paper": MarkedTreeKernel}
 # On real pages only small decays keep the few nodes next to the mark from drowning in large fragments.
-KERNELS = [OrderedTreeKernel(decay) for decay in (0.1, 0.03, 0.3, 0.01)] + [
-    ElasticTreeKernel(decay) for decay in (0.03, 0.1, 0.01)
-]
+KERNELS = [*map(OrderedTreeKernel, (0.1, 0.03, 0.3)), *map(ElasticTreeKernel, (0.03, 0.1))]
 
 
 class Fitted(NamedTuple):
     candidates: frozenset[str]
     one_per_tree: bool
     verdict: Verdict
-    learner: Any
     used: Mask  # the examples that it learnt from
 
 
 class NodeMarker(TreeEstimator):
     """Learns from trees with marked nodes to mark new trees. Pages serve as trees.
 
-    kernel: an ordered or elastic kernel, or a list to choose from; by default a few of each.
+    kernel: an ordered or elastic kernel, or a list of them; by default a few of each.
     method: "anchored" counts the fragments that hold the mark, "paper" all of the marked trees.
     degree: of a polynomial on top of the kernel.
     learner: a classifier of precomputed kernels; by default an SVM.
@@ -44,8 +43,11 @@ class NodeMarker(TreeEstimator):
     one_per_tree: True marks each tree's best candidate, False all above the threshold. "auto" marks
         at most one if no training tree has more.
     candidates: the labels that can be marked; by default those marked in training.
+    place: whether each kernel is also tried together with a `PlaceKernel`. "auto" does so for the
+        default kernels and method.
 
-    The kernel and the threshold are chosen by cross-validation over the training trees.
+    A learner is fitted to each kernel, and they vote. Their weights and the threshold are chosen by
+    cross-validation over the training trees.
     """
 
     def __init__(
@@ -57,24 +59,32 @@ class NodeMarker(TreeEstimator):
         threshold: float | None = None,
         one_per_tree: bool | Literal["auto"] = "auto",
         candidates: Collection[str] | None = None,
+        place: bool | Literal["auto"] = "auto",
     ) -> None:
         self.kernel, self.method, self.degree, self.learner = kernel, method, degree, learner
         self.threshold, self.one_per_tree, self.candidates = threshold, one_per_tree, candidates
+        self.place = place
 
     def fit(self, X: Iterable[Any], y: Marks) -> Self:
         items, examples, grams = self._examples(X, y)
         fitted = self._learn(items, examples, grams, np.ones(len(items), bool))
-        self.candidates_, self.one_per_tree_, self.learner_ = (
-            fitted.candidates,
-            fitted.one_per_tree,
-            fitted.learner,
-        )
-        self.kernel_, self.threshold_ = self._kernels()[fitted.verdict.choice], fitted.verdict.threshold
-        self.support_ = getattr(self.learner_, "support_", np.arange(len(items))).copy()
-        self.support_.sort()  # so that the candidates of one tree stay together
-        self.against_support_ = self._marking(self.kernel_).fit([items[k] for k in self.support_])
-        self.example_count_ = len(items)
+        self.candidates_, self.one_per_tree_, (self.voters_, self.threshold_), _ = fitted
+        self.kernel_ = self._kernels()[min(self.voters_[0].mix)]
+        # Sorted, so that the candidates of one tree stay together.
+        supports = [getattr(voter.learner, "support_", range(len(items))) for voter in self.voters_]
+        self.support_, self.example_count_ = np.unique(np.concatenate(supports)), len(items)
+        self.against_support_ = {
+            index: kernel.fit([items[k] for k in self.support_])
+            for index, kernel in enumerate(self._marking_kernels())
+            if any(index in voter.mix for voter in self.voters_)
+        }
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "learner_" in state:  # stored by release 0.1.0, which had one voter
+            state["voters_"] = [Voter({0: 1.0}, 1.0, state.pop("learner_"))]
+            state["against_support_"] = {0: state["against_support_"]}
+        super().__setstate__({"place": "auto"} | state)
 
     def decision_function(self, X: Iterable[Any]) -> list[dict[int, float]]:
         """For each tree, the score of each candidate node. A mark needs more than `threshold_`."""
@@ -110,9 +120,8 @@ class NodeMarker(TreeEstimator):
             fitted = self._learn(items, examples, grams, group != left_out)
             held = (group == left_out) & np.isin(labels, list(fitted.candidates))
             if held.any():
-                scores = fitted.learner.decision_function(
-                    grams[fitted.verdict.choice][np.ix_(held, fitted.used)]
-                )
+                against = [gram[held][:, fitted.used] for gram in grams]
+                scores = vote(fitted.verdict.voters, against.__getitem__)
                 found[held] = marked(
                     scores, examples.tree[held], fitted.verdict.threshold, fitted.one_per_tree
                 )
@@ -124,10 +133,17 @@ class NodeMarker(TreeEstimator):
             raise ValueError("the list of kernels is empty")
         return [clone(kernel) for kernel in kernels]
 
-    def _marking(self, kernel: Any) -> Kernel:
+    def _with_place(self) -> bool:
+        is_default = self.kernel is None and self.method == "anchored"
+        return _switch("place", self.place, auto=is_default)
+
+    def _marking_kernels(self) -> list[Kernel]:
+        """The kernels between candidates; that of places comes last."""
         if self.method not in METHODS:
             raise ValueError(f'method must be "anchored" or "paper", not {self.method!r}')
-        return PolynomialKernel(METHODS[self.method](kernel), self.degree)
+        kernels: list[Any] = self._kernels()
+        marking: list[Kernel] = [PolynomialKernel(METHODS[self.method](k), self.degree) for k in kernels]
+        return [*marking, PlaceKernel(n_jobs=marking[0]._n_jobs())] if self._with_place() else marking
 
     def _candidates(self, marked_labels: Iterable[str]) -> frozenset[str]:
         given = [self.candidates] if isinstance(self.candidates, str) else self.candidates
@@ -146,34 +162,50 @@ class NodeMarker(TreeEstimator):
         )
         items, tree_of = find_candidates(trees, labels)
         wanted = np.array([node in marks[tree] for (_, node), tree in zip(items, tree_of, strict=True)])
-        return items, Examples(tree_of, wanted), [self._marking(k).gram(items) for k in self._kernels()]
+        return items, Examples(tree_of, wanted), [k.gram(items) for k in self._marking_kernels()]
 
     def _learn(
         self, items: list[Candidate], examples: Examples, grams: list[Floats], allowed: Mask
     ) -> Fitted:
-        if self.one_per_tree not in (True, False, "auto"):
-            raise ValueError(f'one_per_tree must be True, False or "auto", not {self.one_per_tree!r}')
         labels = np.array([tree.labels[node] for tree, node in items], object)
         candidates = self._candidates(labels[allowed & examples.wanted])
         used = allowed & np.isin(labels, list(candidates))
         single = np.bincount(examples.tree[used & examples.wanted]).max() == 1
-        one_per_tree = bool(single if self.one_per_tree == "auto" else self.one_per_tree)
+        one_per_tree = _switch("one_per_tree", self.one_per_tree, auto=single)
         threshold = -np.inf if self.one_per_tree != "auto" and one_per_tree else None
         threshold = threshold if self.threshold is None else self.threshold
         learner = SVC(kernel="precomputed", C=1000) if self.learner is None else self.learner
-        verdict, learner = choose(learner, grams, examples, used, one_per_tree, threshold)
-        return Fitted(candidates, one_per_tree, verdict, learner, used)
+        if not used.all():
+            grams = [gram[used].compress(used, axis=1) for gram in grams]
+            examples = examples.only(used)
+        mixes = mixes_of(grams, self._with_place())
+        threads = thread_count(self._kernels()[0]._n_jobs())
+        verdict = choose(learner, grams, mixes, examples, one_per_tree, threshold, threads)
+        return Fitted(candidates, one_per_tree, verdict, used)
 
     def _score(self, trees: list[Tree]) -> tuple[list[int], Any, Floats]:
         check_is_fitted(self)
         items, tree_of = find_candidates(trees, self.candidates_)
         scores = np.zeros(len(items))
         for start in range(0, len(items), 2000):
-            some = items[start : start + 2000]
-            gram = np.zeros((len(some), self.example_count_))  # the learner reads only its support
-            gram[:, self.support_] = self.against_support_.transform(some)
-            scores[start : start + 2000] = self.learner_.decision_function(gram)
+            scores[start : start + 2000] = self._vote(items[start : start + 2000])
         return [node for _, node in items], tree_of, scores
+
+    def _vote(self, items: list[Candidate]) -> Any:
+        values = {index: kernel.transform(items) for index, kernel in self.against_support_.items()}
+
+        def against_examples(index: int) -> Floats:
+            gram = np.zeros((len(items), self.example_count_))  # a learner reads only its support
+            gram[:, self.support_] = values[index]
+            return gram
+
+        return vote(self.voters_, against_examples)
+
+
+def _switch(name: str, value: object, auto: bool) -> bool:
+    if value not in (True, False, "auto"):
+        raise ValueError(f'{name} must be True, False or "auto", not {value!r}')
+    return bool(auto if value == "auto" else value)
 
 
 def f1_of_marks(found: Marks, wanted: Marks) -> float:
