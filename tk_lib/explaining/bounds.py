@@ -58,9 +58,8 @@ def tables(
 ) -> tuple[Floats, Floats]:
     """The most that can still be gained: below each pair of nodes, and to the right of each pair of edges."""
     below, beside = np.zeros((len(a.label), len(b.label))), np.zeros((len(a.child), len(b.child)))
-    gain = np.full(
-        (len(a.label), len(b.label), groups), -inf
-    )  # of a child at x, y (elastic: at or under them)
+    # The gain of a child at x, y (elastic: at or under them).
+    gain = np.full((len(a.label), len(b.label), groups), -inf)
     later, row, total = np.empty((len(b.child) + 1, groups)), np.empty(groups), np.empty(groups)
     for x in range(len(a.label)):
         for y in range(len(b.label)):

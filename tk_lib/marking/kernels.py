@@ -26,19 +26,25 @@ def mark(tree: Tree, node: int) -> Tree:
     return tree.replace(node, Tree(MARK, [tree.subtree(node)]))
 
 
+def runs_by_tree(candidates: Sequence[Candidate]) -> list[tuple[Tree, list[int]]]:
+    """Each run of candidates in one tree, as that tree and their nodes."""
+    runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: id(candidate[0]))]
+    return [(run[0][0], [node for _, node in run]) for run in runs]
+
+
 class Candidates:
     """A block of candidates: their trees, each stored once, and the spine that leads down to them."""
 
     def __init__(
         self, kernel: OrderedTreeKernel | ElasticTreeKernel, candidates: Sequence[Candidate]
     ) -> None:
-        runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: id(candidate[0]))]
-        self.block: Block = kernel._prepare([(run[0][0],) for run in runs])
+        runs = runs_by_tree(candidates)
+        self.block: Block = kernel._prepare([(tree,) for tree, _ in runs])
         parent, nodes, first_child, children, child_spine, own, roots = [0], [0], [0, 0], [], [], [], []
         offset = 0
-        for run in runs:
-            tree, on_spine = run[0][0], set()
-            for _, node in run:
+        for tree, run in runs:
+            on_spine = set()
+            for node in run:
                 while node >= 0 and node not in on_spine:
                     on_spine.add(node)
                     node = tree.parents[node]
@@ -50,7 +56,7 @@ class Candidates:
                     children += [offset + child for child in tree.child_nodes[node]]
                     child_spine += [number[child] for child in tree.child_nodes[node]]
                 first_child.append(len(children))
-            own += [number[node] for _, node in run]
+            own += [number[node] for node in run]
             roots += [number[0]] * len(run)
             offset += len(tree)
         subtree_at = self.block.subtree_at

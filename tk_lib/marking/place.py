@@ -3,25 +3,25 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..engine.jit import Floats, Integers
+from ..engine.jit import Floats
 from ..engine.jobs import Job
 from ..tree import Tree
-from .kernels import Candidate, CandidateKernel
+from .kernels import Candidate, CandidateKernel, runs_by_tree
 
 LEVELS = 8  # the candidate and its nearest ancestors
 FACTS = 6  # at each level
 
 
-class Places(NamedTuple):
+class FactTable(NamedTuple):
     """For each slot and candidate, the number of its fact; -1 for a level above the root."""
 
     numbers: dict[Hashable, int]
-    facts: Integers
+    facts: NDArray[np.int32]
 
 
 class PlaceKernel(CandidateKernel):
@@ -38,20 +38,19 @@ class PlaceKernel(CandidateKernel):
     def _sizes(self, items: Sequence[Candidate]) -> list[int]:
         return [FACTS] * len(items)
 
-    def _prepare(self, items: Sequence[Candidate]) -> Places:
+    def _prepare(self, items: Sequence[Candidate]) -> FactTable:
         numbers: dict[Hashable, int] = {}
-        facts = np.full((len(items), LEVELS * FACTS), -1)
-        runs = [list(run) for _, run in groupby(items, key=lambda candidate: id(candidate[0]))]
-        found = (place for run in runs for place in _places(run[0][0], [node for _, node in run]))
+        facts = np.full((len(items), LEVELS * FACTS), -1, np.int32)
+        found = (place for tree, nodes in runs_by_tree(items) for place in _places(tree, nodes))
         for row, place in zip(facts, found, strict=True):
             row[: len(place)] = [numbers.setdefault(fact, len(numbers)) for fact in place]
-        return Places(numbers, facts.T.copy())
+        return FactTable(numbers, facts.T.copy())
 
-    def _compare(self, rows: Places, columns: Places, job: Job) -> Floats:
+    def _compare(self, rows: FactTable, columns: FactTable, job: Job) -> Floats:
         # -2 matches nothing. It comes last too, where the columns' -1 looks it up.
         renumbered = np.array([*(rows.numbers.get(fact, -2) for fact in columns.numbers), -2], np.int32)
         shared = np.zeros((rows.facts.shape[1], columns.facts.shape[1]), np.uint8)
-        for ours, theirs in zip(rows.facts.astype(np.int32), renumbered[columns.facts], strict=True):
+        for ours, theirs in zip(rows.facts, renumbered[columns.facts], strict=True):
             shared += ours[:, None] == theirs
         return shared.astype(float)
 

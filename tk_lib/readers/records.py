@@ -47,11 +47,8 @@ def _example(line: str, number: int) -> Example:
                 raise brackets.BracketError(cause, brackets.skip_space(line, after))
             example.trees += trees
             example.names += [name] * len(trees)
-        elif kind in (
-            "BV",
-            "BDV",
-            "ET",
-        ):  # SVM-Light-TK's first vector follows |ET| with no marker of its own
+        elif kind in ("BV", "BDV", "ET"):
+            # SVM-Light-TK's first vector follows |ET| with no marker of its own.
             items = (REMARK.sub("", body) if end == len(line) else body).split()
             if items or kind != "ET":
                 example.vectors[_free(name, example.vectors)] = _vector(items, dense=kind == "BDV")

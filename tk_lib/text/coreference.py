@@ -99,9 +99,8 @@ def _renamed(sentence: Sentence, index: int) -> int | None:
     word = sentence.words[index]
     if word.relation == "appos":
         return word.head
-    clause = (
-        word.head if word.relation == "attr" and word.head is not None else index
-    )  # spaCy's verb, UD's noun
+    # The clause's head is the verb for spaCy, and the noun for UD.
+    clause = word.head if word.relation == "attr" and word.head is not None else index
     roles = {sentence.words[i].relation: i for i in sentence.dependents[clause]}
     return roles.get("nsubj") if word.relation == "attr" or "cop" in roles and "case" not in roles else None
 

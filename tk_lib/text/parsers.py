@@ -118,9 +118,8 @@ def from_stanza(document: Any) -> Paragraph:
             if isinstance(m.start_word, int)
         ]
         kept: list[Span] = []
-        for span in sorted(
-            set(spans) - taken
-        ):  # a span is of one entity, whose mentions may nest but not cross
+        # A span is of one entity, whose mentions may nest but not cross.
+        for span in sorted(set(spans) - taken):
             if not any(o.sentence == span.sentence and o.start < span.start < o.end < span.end for o in kept):
                 kept.append(span)
         taken.update(kept)
