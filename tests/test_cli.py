@@ -14,9 +14,8 @@ from nbformat.sign import NotebookNotary
 from selectolax.lexbor import LexborHTMLParser
 
 import tk_data
-from tk_course import prepare
-from tk_course.cli import main
-from tk_course.lessons import TOUR, lesson_paths
+from tk_course.cli import main, prepare
+from tk_course.exercises.notebooks import TOUR, lesson_paths
 
 NAMES = [path.name for path in lesson_paths()]
 
@@ -131,7 +130,7 @@ def test_exported_pages_need_no_network(tmp_path):
 
 
 def test_export_replaces_only_its_own_pages(tmp_path, monkeypatch):
-    monkeypatch.setattr("tk_course.lessons.lesson_paths", lambda: lesson_paths()[1:2])
+    monkeypatch.setattr("tk_course.exercises.notebooks.lesson_paths", lambda: lesson_paths()[1:2])
     assert main(["export", "site"]) == main(["export", "site", "--student"]) == 0
     assert not any(b"BEGIN SOLUTION" in page.read_bytes() for page in (tmp_path / "site").iterdir())
     (tmp_path / "index.html").write_text("mine")

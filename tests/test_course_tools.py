@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from tk_course import store
-from tk_course.counterexample import all_trees
-from tk_course.exercises import blank, student_version, typical_mistakes
-from tk_course.feedback import BLANK, exercise, expect, expect_function, expect_kernel, expect_value
-from tk_course.style import plot
+from tk_course.exercises.cells import blank, student_version, typical_mistakes
+from tk_course.exercises.counterexample import all_trees
+from tk_course.exercises.feedback import BLANK, exercise, expect, expect_function, expect_kernel, expect_value
 from tk_course.tables import Table
+from tk_course.tables.style import plot
 from tk_lib import OrderedTreeKernel, Tree
 
 SETUP = """from types import SimpleNamespace
-from tk_course.feedback import exercise, expect_value
+from tk_course.exercises.feedback import exercise, expect_value
 from tk_course.tables import Table
 check = SimpleNamespace(
     count=exercise(lambda n: expect_value(n, 17, "Count again.")),

@@ -10,9 +10,17 @@ import nbformat
 import pytest
 from IPython.display import display
 
-from tk_course import feedback, store
-from tk_course.exercises import SOLUTION, blank, exercises, is_solution, student_version, typical_mistakes
-from tk_course.lessons import lesson_paths
+from tk_course import store
+from tk_course.exercises import feedback
+from tk_course.exercises.cells import (
+    SOLUTION,
+    blank,
+    exercises,
+    is_solution,
+    student_version,
+    typical_mistakes,
+)
+from tk_course.exercises.notebooks import lesson_paths
 
 LESSONS = {path.stem: nbformat.read(path, as_version=4) for path in lesson_paths()}
 NO_EXERCISES = {"00_tour"}

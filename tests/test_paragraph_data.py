@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from tk_course.text_table import ANAPHORA, BOTH, RST, TextStudy
+from tk_course.tables.text_table import ANAPHORA, BOTH, RST, TextStudy
 from tk_data.paragraphs import design_or_meta, landlord_or_tenant
 from tk_data.paragraphs.written import texts
 from tk_lib import PartialTreeKernel

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
-from tk_course.study import Result, Study
-from tk_course.text_table import BOTH, PLAIN, RANDOM, TextStudy
+from tk_course.tables.study import Result, Study
+from tk_course.tables.text_table import BOTH, PLAIN, RANDOM, TextStudy
 from tk_data.design import design_paragraphs
 from tk_data.paragraphs import landlord_or_tenant
 

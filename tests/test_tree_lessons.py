@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tk_course import fragment_views, tree_tables
 from tk_course.checks import elastic_matching, label_mutations, ordered_trees, parse_trees
-from tk_course.counterexample import trial_trees
-from tk_course.recurrences import s_table, subtrees
+from tk_course.exercises.counterexample import trial_trees
+from tk_course.tables import fragment_views, tree_tables
+from tk_course.tables.recurrences import s_table, subtrees
 from tk_data import apache, planted_trees
 from tk_lib import Mutations, OrderedTreeKernel, PolynomialKernel, Tree, VotedPerceptron, fragments
 

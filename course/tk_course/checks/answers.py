@@ -7,7 +7,7 @@ import numpy as np
 
 from tk_lib import Tree
 
-from ..feedback import expect, expect_value
+from ..exercises.feedback import expect, expect_value
 
 
 def expect_trees(*answers: Any) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from tk_data import apache
 from tk_lib import BagOfLabelsKernel, ElasticTreeKernel, OrderedTreeKernel, Tree
 
-from ..feedback import exercise, expect, expect_function, expect_kernel, expect_value
-from ..recurrences import s_table, subtrees
-from ..tree_tables import accuracies, draws
+from ..exercises.feedback import exercise, expect, expect_function, expect_kernel, expect_value
+from ..tables.recurrences import s_table, subtrees
+from ..tables.tree_tables import accuracies, draws
 from .answers import expect_trees
 
 

@@ -9,8 +9,8 @@ from tk_data.paragraphs import design_or_meta
 from tk_lib import PartialTreeKernel, Tree
 from tk_lib.text import graft
 
-from ..feedback import exercise, expect_function, expect_value
-from ..text_table import NEIGHBOUR, TextStudy
+from ..exercises.feedback import exercise, expect_function, expect_value
+from ..tables.text_table import NEIGHBOUR, TextStudy
 
 Forest = Sequence[Tree]
 

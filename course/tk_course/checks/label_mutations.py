@@ -11,9 +11,9 @@ from tk_data import LABELS, noisy_labels, planted_trees
 from tk_lib import Mutations, OrderedTreeKernel, Tree
 from tk_lib.kernels.similarity import Similarity
 
-from ..feedback import exercise, expect, expect_kernel, expect_value
-from ..recurrences import s_table
-from ..tree_tables import accuracies
+from ..exercises.feedback import exercise, expect, expect_kernel, expect_value
+from ..tables.recurrences import s_table
+from ..tables.tree_tables import accuracies
 from .answers import expect_scores
 
 

@@ -7,8 +7,8 @@ from tk_lib import OrderedTreeKernel, Tree
 from tk_lib.marking import AnchoredKernel, MarkedTreeKernel
 from tk_lib.readers import Page
 
-from ..feedback import exercise, expect, expect_function, expect_value
-from ..node_marking import measures, shop_pages
+from ..exercises.feedback import exercise, expect, expect_function, expect_value
+from ..tables.node_marking import measures, shop_pages
 
 Marks = Sequence[Sequence[int]]
 

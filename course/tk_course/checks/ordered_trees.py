@@ -10,8 +10,8 @@ import numpy as np
 from tk_data import planted_trees
 from tk_lib import OrderedTreeKernel, Tree
 
-from ..feedback import exercise, expect, expect_function, expect_value
-from ..tree_tables import accuracies
+from ..exercises.feedback import exercise, expect, expect_function, expect_value
+from ..tables.tree_tables import accuracies
 from .answers import expect_scores, expect_trees
 
 COUNTING = OrderedTreeKernel(decay=1, normalize=False)

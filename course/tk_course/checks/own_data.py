@@ -10,7 +10,7 @@ import tk_data
 from tk_lib import OrderedTreeKernel, Tree, TreeClassifier
 from tk_lib.engine.jit import Floats
 
-from ..feedback import exercise, expect, expect_function, expect_value
+from ..exercises.feedback import exercise, expect, expect_function, expect_value
 
 TREES = [Tree.parse(text) for text in ("(a b c)", "(a b)", "(a c c)", "(b (a b c))")]
 

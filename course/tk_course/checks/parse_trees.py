@@ -7,8 +7,8 @@ from typing import Any
 from tk_data.paragraphs import design_or_meta
 from tk_lib import SubsetTreeKernel, Tree
 
-from ..feedback import exercise, expect, expect_kernel, expect_value
-from ..text_table import PLAIN, TextStudy
+from ..exercises.feedback import exercise, expect, expect_kernel, expect_value
+from ..tables.text_table import PLAIN, TextStudy
 from .answers import expect_trees
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from tk_lib import Tree
 from tk_lib.text import Arc, Paragraph, Sentence, Span, Word
 
-from ..feedback import exercise, expect_function, expect_value
+from ..exercises.feedback import exercise, expect_function, expect_value
 
 
 @exercise

@@ -12,7 +12,7 @@ from tk_data import balanced_draw
 from tk_lib import Kernel, PolynomialKernel, PrecomputedKernel, VotedPerceptron
 
 from .style import COLOURS, GREY, plot
-from .tables import Table
+from .table import Table
 
 Trial = tuple[Sequence[Any], Sequence[Any]]  # trees and their classes
 Results = Mapping[str, Mapping[Any, Sequence[float]]]  # by method, then by setting: each trial's accuracy

@@ -13,7 +13,7 @@ from tk_lib import OrderedTreeKernel, Tree, fragments, top_fragments
 from tk_lib.drawing import Drawing, Highlight, draw
 
 from .style import GREY, plot
-from .tables import Table
+from .table import Table
 
 # Equation 6's terms: the step back from the cell being filled, and its shade.
 NEIGHBOURS = {(0, 0): "#ffd280", (1, 0): "#a9d8f5", (0, 1): "#a9d8f5", (1, 1): "#9fe3cd"}

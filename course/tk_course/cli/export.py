@@ -11,7 +11,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from .lessons import read_lessons
+from ..exercises.notebooks import read_lessons
 
 GENERATOR = "tk export"
 WELCOME = """# Tree kernels

@@ -8,14 +8,14 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.sign import NotebookNotary
 
-from .exercises import student_version
+from .cells import student_version
 
 TOUR = "00_tour.ipynb"
 
 
 def lesson_paths() -> list[Path]:
     """The solved notebooks: inside the package in a wheel, at the top of a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     folder = package / "notebooks" if (package / "notebooks").is_dir() else package.parents[1] / "notebooks"
     if not (paths := sorted(folder.glob("[0-9][0-9]_*.ipynb"))):
         raise FileNotFoundError(f"the course's notebooks are not in {folder}; install tk-lib again")

@@ -29,7 +29,7 @@ from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
 from .study import Floats, Indices, Result, Study
 from .style import COLOURS, GREY, plot
-from .tables import Table
+from .table import Table
 
 NEIGHBOUR, BAYES = "tf-idf nearest neighbour", "naive Bayes"
 PLAIN, ANAPHORA, RST, BOTH = "plain trees", "extended: anaphora", "extended: RST", "extended: both"

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 import tk_data
 
-from .lessons import lesson_paths
+from ..exercises.notebooks import lesson_paths
 
 
 def prepare(download: bool = True) -> bool:
@@ -43,7 +43,9 @@ def _kernels() -> bool:
     print("Kernels: compiling; the first time takes about a minute.", flush=True)
     # A process of its own, as in a lesson: only what reaches the disk is of any use there.
     run = subprocess.run(
-        [sys.executable, "-P", "-m", "tk_course.warm_up"], env=os.environ | {"TQDM_DISABLE": "1"}, check=False
+        [sys.executable, "-P", "-m", "tk_course.cli.warm_up"],
+        env=os.environ | {"TQDM_DISABLE": "1"},
+        check=False,
     )
     print("Kernels: MISSING, for the reason above." if run.returncode else "Kernels: compiled and kept.")
     return not run.returncode

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .lessons import TOUR, copy_lessons
+from ..exercises.notebooks import TOUR, copy_lessons
 
 
 def copy(folder: Path, student: bool) -> None:
