@@ -2,6 +2,7 @@
 
 import ast
 import json
+import linecache
 import re
 import symtable
 from pathlib import Path
@@ -24,6 +25,7 @@ from tk_course.exercises.notebooks import lesson_paths
 
 LESSONS = {path.stem: nbformat.read(path, as_version=4) for path in lesson_paths()}
 NO_EXERCISES = {"00_tour"}
+NOT_DONE = feedback.BLANK, feedback.UNFINISHED
 CHANGES_IN_PLACE = {"add", "append", "extend", "fit", "set_params", "shuffle", "sort", "update"}
 
 every_lesson = pytest.mark.parametrize("name", LESSONS)
@@ -101,7 +103,9 @@ def run(tmp_path, monkeypatch, capsys):
         namespace.update(__name__="__main__", display=display)
         for source in sources:
             capsys.readouterr()
-            exec(source, namespace)
+            name = f"<cell {hash(source)}>"  # as in Jupyter, a check can read the cell's text
+            monkeypatch.setitem(linecache.cache, name, (len(source), None, source.splitlines(True), name))
+            exec(compile(source, name, "exec"), namespace)
         return capsys.readouterr()
 
     return run
@@ -114,7 +118,7 @@ def test_a_check_passes_the_solution_and_helps_the_blank_and_the_mistakes(name, 
     namespace = {}
     run(namespace, *needed_statements(lesson, solution, check))
 
-    assert run(namespace, blank(solution.source, check.source), check.source).err.strip() == feedback.BLANK
+    assert run(namespace, blank(solution.source, check.source), check.source).err.startswith(NOT_DONE)
 
     mistakes = list(typical_mistakes(solution.source))
     assert mistakes, "an exercise needs a `# MISTAKE:` line"
@@ -136,7 +140,7 @@ def test_run_all_gets_past_an_exercise_when_all_are_blank(name, number, run):
     position = code_cells(LESSONS[name]).index(solution)
     unsolved, check = code_cells(student)[position : position + 2]
     said = run({}, *needed_statements(student, unsolved, check), unsolved.source, check.source)
-    assert said.err.strip() == feedback.BLANK
+    assert said.err.startswith(NOT_DONE)
 
 
 @every_lesson

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import io
 import math
@@ -10,10 +11,11 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from copy import deepcopy
 from functools import wraps
 from itertools import chain, repeat
 from numbers import Real
-from textwrap import fill, indent
+from textwrap import dedent, fill, indent
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from .counterexample import PairFunction, smallest_difference, trial_trees
 
 PASSED = "✓ Correct."
 WRONG = "✗ Not yet."
+UNFINISHED = "○ Not finished."
 BLANK = "○ Not answered yet. Fill in the cell above and run it, then run this check again."
 
 
@@ -45,13 +48,14 @@ def exercise(check: Callable[..., str | None]) -> Callable[..., None]:
     @wraps(check)
     def report(*answers: Any, **named: Any) -> None:
         try:
-            if any(map(_is_blank, [*answers, *named.values()])):
+            given = inspect.signature(check).bind(*answers, **named).arguments
+            if any(map(_is_blank, given.values())):
                 raise NotImplementedError
             # Thousands of calls must not flood the page, and nbgrader takes any warning for a failure.
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 remark = check(*answers, **named)
-        except NotImplementedError:
-            message = BLANK
+        except NotImplementedError as error:
+            message = _what_is_left(given, error)
         except WrongAnswer as wrong:
             message = f"{WRONG} {wrong}"
             if wrong.trees:
@@ -105,15 +109,16 @@ def expect_function(
     """Show the first of `cases` (tuples of arguments, simplest first) on which two functions differ.
 
     `mistakes` maps known wrong functions to their feedback, given if one agrees with `answer` throughout.
+    Every call gets its own copy of the arguments, so a function may change them.
     """
     cases = list(cases)
     for case in cases:
-        got, wanted = _attempt(answer, case), right(*case)
+        got, wanted = _attempt(answer, deepcopy(case)), right(*deepcopy(case))
         if not _same(got, wanted):
             known = (
                 why
                 for wrong, why in (mistakes or {}).items()
-                if all(_same(_attempt(answer, other), wrong(*other)) for other in cases)
+                if all(_same(_attempt(answer, deepcopy(c)), _attempt(wrong, deepcopy(c))) for c in cases)
             )
             message = f"On\n{_inputs(answer, case)}\n{_contrast(got, wanted)} {next(known, otherwise)}"
             raise WrongAnswer(message.rstrip(), [item for item in case if isinstance(item, Tree)])
@@ -128,14 +133,18 @@ def expect_kernel(
     labels: Sequence[str] = "AB",
     **settings: Any,
 ) -> None:
-    """Show the smallest pair of trees on which `answer(a, b, **settings)` differs from `right(a, b)`.
+    """Show the smallest pair of trees on which `answer(a, b, *settings)` differs from `right(a, b)`.
 
+    The settings follow the two trees in the order given, whatever the student has called them.
     Every small tree over `labels` is tried, and some larger ones, unless you give the `trees`.
     `mistakes` maps known wrong kernels to their feedback, given if one makes the same error.
     """
+    parameters = inspect.signature(answer).parameters
+    by_name = {name: value for name, value in settings.items() if name in parameters}
+    by_place = [value for name, value in settings.items() if name not in parameters]
 
     def theirs(a: Tree, b: Tree) -> Any:
-        return _attempt(answer, (a, b), settings)
+        return _attempt(answer, (a, b, *by_place), by_name)
 
     pair = smallest_difference(theirs, right, _same, trees or trial_trees(labels), shrink=not trees)
     if pair is None:
@@ -156,7 +165,30 @@ def expect_kernel(
 
 
 def _is_blank(answer: object) -> bool:
-    return answer is ...
+    """Whether an answer is as the student version left it: `...`, or a function that only raises."""
+    if not inspect.isfunction(function := inspect.unwrap(answer) if callable(answer) else answer):
+        return answer is ...
+    try:
+        definition = ast.parse(dedent(inspect.getsource(function))).body[0]
+    except (OSError, SyntaxError):
+        return False
+    if not isinstance(definition, ast.FunctionDef):
+        return False
+    body = definition.body[ast.get_docstring(definition) is not None :]
+    return list(map(ast.unparse, body)) == ["raise NotImplementedError"]
+
+
+def _what_is_left(given: Mapping[str, Any], error: NotImplementedError) -> str:
+    """Which part of an answer is still to do."""
+    blank = [f"`{getattr(value, '__name__', name)}`" for name, value in given.items() if _is_blank(value)]
+    if len(blank) == len(given):
+        return BLANK
+    if blank:
+        return f"{UNFINISHED} Fill in {' and '.join(blank)} in the cell above, and run it again."
+    name = traceback.extract_tb(error.__traceback__)[-1].name
+    return (
+        f"{UNFINISHED} `{name}` still reaches `raise NotImplementedError`. Replace that line, or delete it."
+    )
 
 
 def _attempt(answer: Callable[..., Any], case: tuple[Any, ...], settings: Mapping[str, Any] = {}) -> Any:
@@ -200,7 +232,7 @@ def _inputs(function: Callable[..., Any], case: tuple[Any, ...]) -> str:
 def _contrast(got: Any, wanted: Any) -> str:
     if isinstance(got, Exception):
         return f"Your code raises {_describe(got)}\nThe right result is {_shown(wanted)}."
-    reminder = " Is a `return` missing?" if got is None else ""
+    reminder = " Is a `return` missing?" if got is None else " Is a `...` left to fill in?" * (got is ...)
     return f"Your code gives {_shown(got)}; the right result is {_shown(wanted)}.{reminder}"
 
 
