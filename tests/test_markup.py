@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from lxml import etree
 
-from tk_lib import Tree
+from tk_lib import Tree, read_trees
 from tk_lib.readers import Element, Page
 
 SHOP = """<title>Shop</title><style>p {}</style>
@@ -113,3 +113,32 @@ def test_bad_xml(source, message):
 def test_a_pages_name_is_not_taken_for_the_page(source):
     with pytest.raises(ValueError, match="read_trees"):
         Tree.from_html(source)
+
+
+def test_text_is_parted_where_a_browser_parts_it():
+    page = Page.from_html("<div>a<br>b<p>c</p>d<b>e</b>f<ul><li>g<li>cafe\u0301</ul><style>x</style></div>")
+    assert page.element(*page.select("div")).text == "a b c def g caf\xe9"
+
+
+def test_every_item_of_a_long_list_has_its_path():
+    page = Page.from_html("<ul>" + "<li>x" * 20_000)
+    paths = [page.element(node).path for node in page.select("li")]
+    assert paths == [f"/html/body/ul/li[{i + 1}]" for i in range(20_000)]
+
+
+@pytest.mark.parametrize(
+    "start, word, saved_as, encoding",
+    [
+        ("", "café", "cp1252", None),
+        ("", "café", "utf-8", None),
+        ("", "café", "utf-16", None),
+        ("<meta charset=utf-8>", "мир", "cp1251", "cp1251"),
+        ("<?xml version='1.0' encoding='koi8-r'?>", "мир", "koi8-r", None),
+        ("<meta charset=iso-8859-1>", "€5", "cp1252", None),
+    ],
+)
+def test_pages_are_decoded_as_in_a_browser(tmp_path, start, word, saved_as, encoding):
+    (tmp_path / "a.html").write_bytes(data := f"{start}<p>{word}</p>".encode(saved_as))
+    page = pickle.loads(pickle.dumps(Page.from_html(data, text=True, encoding=encoding)))
+    assert page.tree.labels[-1] == f'"{word}"'
+    assert read_trees(tmp_path / "a.html", text=True, encoding=encoding) == [page.tree]

@@ -3,6 +3,7 @@ import csv
 import gzip
 import json
 import lzma
+import pickle
 import random
 import shutil
 from pathlib import Path
@@ -10,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tk_lib import Tree, read_labeled, read_trees, write_trees
-from tk_lib.readers import read_examples
+from tk_lib import SubsetTreeKernel, Tree, read_labeled, read_trees, write_trees
+from tk_lib.readers import Pair, read_examples
 
 INPUTS = Path(__file__).parent / "inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
@@ -110,7 +111,8 @@ def test_trees_that_share_a_line_are_a_forest_only_after_a_label(save):
         (f"1 |BT| {A} |ET|\n1 |BT| {A}\n", r"line 2: \|BT\| is never closed"),
         ("1 |BT| (S (N a) |ET|\n", "line 1, column 8: .*never closed"),
         (f"1 |BT| {A} |ET| 1:nan\n", "line 1: '1:nan' is not a feature"),
-        (f"1 |BT| {A} |ET|\n1 |BT| |ET|\n", "line 2: there is no tree"),
+        (f"1 |BT| {A} |ET|\n1 {A}\n", "line 2: there is no tree"),
+        (f"1 |<| |BT:a| {A} |ET| |>|\n", "line 1: a pair should be"),
         (f"x\t{A}\ny\t{B}".encode("latin-1"), 'line 2 is not utf-8.*encoding="latin-1"'),
         (f"x\t{A}".encode("utf-16-le"), 'encoding="utf-16"'),
     ],
@@ -148,7 +150,22 @@ def test_kelp_names_and_pairs(save):
     assert read_trees(path, name="b", ignore_vectors=True) == TREES[1:]
     (example,) = read_examples(path)
     assert (example.texts, example.vectors) == ({"q": "why (not)"}, {"w": {"a::n": 1}, "d": {"0": 1, "1": 2}})
-    assert read_labeled(save(f"Y |<| |BT:a| {A} |ET| |,| |BT:a| {B} |ET| |>|")) == ([TREES], ["Y"])
+    assert read_labeled(save(f"Y |<| |BT:a| {A} |ET| |,| |BT:a| {B} |ET| |>|")) == ([Pair(*TREES)], ["Y"])
+
+
+def test_examples_are_records(save):
+    halves = [f"|BT:t| {tree} |ET| |BDV:d| {n};2 |EDV|" for n, tree in enumerate([A, B])]
+    (example,) = read_examples(save(f"Y |<|{halves[0]}|,|{halves[1]}|>| |BV:f| a:1 |EV|"))
+    assert example == {"t": Pair(*TREES), "d": Pair((0, 2), (1, 2)), "f": {"a": 1}}
+    with pytest.raises(ValueError, match="Pair"):
+        SubsetTreeKernel().gram([example["t"]])
+    assert pickle.loads(pickle.dumps(example)).label == "Y"
+    examples = read_examples(save(f"1.0 qid:7 |BT| {A} |BT| {B} |ET| 3:1\n+1 qid:8 |BT| |BT| {B} |ET|"))
+    assert [example.label for example in examples] == ["1", "1"]
+    assert examples == [
+        {"qid": "7", "tree0": TREES[0], "tree1": TREES[1], "vector0": {"3": 1}},
+        {"qid": "8", "tree0": [], "tree1": TREES[1], "vector0": {}},
+    ]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from .marking import PlaceKernel as PlaceKernel
 from .nystroem import Nystroem as Nystroem
 from .perceptron import VotedPerceptron as VotedPerceptron
 from .readers import Page as Page
+from .readers import Pair as Pair
 from .readers import read_examples as read_examples
 from .readers import read_labeled as read_labeled
 from .readers import read_trees as read_trees

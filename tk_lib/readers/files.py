@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from ..tree import Tree
-from .example import Example
+from .example import Example, Pair
+from .html import Page
 from .lines import read_lines
 from .records import MARKER, read_records
 from .sources import blame, decode, files, plain_suffix, read_bytes
@@ -81,7 +82,7 @@ def read_examples(
     path: Location,
     *,
     format: Format | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     pattern: str | None = None,
     column: str | int | None = None,
     by_folder: bool | None = None,
@@ -109,11 +110,11 @@ def read_examples(
             if not data.strip():
                 found = []
             elif kind == "html":
-                found = [Example([Tree.from_html(data, classes=classes, text=text)])]
+                found = [Example({"tree": Page(data, classes, text, encoding).tree})]
             elif kind == "xml":
-                found = [Example([Tree.from_xml(data, text=text)])]
+                found = [Example({"tree": Tree.from_xml(data, text=text)})]
             else:
-                found = _read_text(decode(data, encoding), kind, column)
+                found = _read_text(decode(data, encoding or "utf-8"), kind, column)
             if not found:
                 raise ValueError("it holds no trees")
             for example in found:
@@ -141,7 +142,7 @@ def _read_text(text: str, kind: Format | None, column: str | int | None) -> list
 
         documents = parse_conllu(text, "document")
         return [
-            Example([sentence_tree(sentence)], texts={"document": part.document, "text": sentence.text})
+            Example({"tree": sentence_tree(sentence), "document": part.document, "text": sentence.text})
             for part in documents
             for sentence in part.sentences
         ]
@@ -165,7 +166,7 @@ def _label_by_folder(example: Example, place: tuple[str, ...], insist: bool) -> 
 def _label(example: Example) -> str:
     if example.label is not None:
         return example.label
-    if example.texts and not example.names and "document" not in example.texts:
+    if example.texts and "document" not in example.texts:
         fix = f"Say which column holds it with column=, one of: {', '.join(example.texts)}"
     else:
         fix = "Put it before the tree, or the file in a subfolder named for its class, or pass labels="
@@ -173,22 +174,30 @@ def _label(example: Example) -> str:
 
 
 def _items(examples: list[Example], name: str | None, ignore_vectors: bool) -> list[Any]:
-    forests = [_named(example, name) for example in examples]
-    if not ignore_vectors and (first := next((e for e in examples if e.vectors), None)):
+    items = [_item(example, name) for example in examples]
+    if not ignore_vectors and (first := next((e for e in examples if len(e) > 1 and e.vectors), None)):
         warnings.warn(
             f"{first.path} also holds feature vectors, first on line {first.line}. tk_lib.read_examples "
             "gives them; ignore_vectors=True leaves them out without this warning.",
             stacklevel=3,
         )
-    return [forest[0] for forest in forests] if all(len(forest) == 1 for forest in forests) else forests
+    if any(isinstance(item, list) for item in items):
+        return [[item] if isinstance(item, Tree) else item for item in items]
+    return items
 
 
-def _named(example: Example, name: str | None) -> list[Tree]:
-    names = dict.fromkeys(example.names)
-    if name is None and len(names) <= 1:
+def _item(example: Example, name: str | None) -> Tree | list[Tree] | Pair:
+    names = [own for own, part in example.items() if _holds_trees(part)]
+    if name in names or name is None and len(names) == 1:
+        return example[name or names[0]]  # type: ignore[no-any-return]
+    if name is None and all(re.fullmatch(r"tree\d+", own) for own in names):
         return example.trees
-    if name in names:
-        return [tree for tree, own in zip(example.trees, example.names, strict=True) if own == name]
     # Named trees are different views of one example, so a sum over all their pairs would mean nothing.
-    choice = f"choose one with name=: {', '.join(map(repr, names))}" if any(names) else "they have no names"
-    raise ValueError(f"{example.path}: line {example.line}: of the trees here, {choice}")
+    choice = ", ".join(map(repr, names))
+    raise ValueError(
+        f"{example.path}: line {example.line}: of the trees here, choose one with name=: {choice}"
+    )
+
+
+def _holds_trees(part: Any) -> bool:
+    return _holds_trees(part.first) if isinstance(part, Pair) else isinstance(part, Tree | list)

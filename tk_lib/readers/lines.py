@@ -49,14 +49,18 @@ def read_lines(text: str, column: str | int | None = None) -> list[Example]:
             )
     names = _column_names(header, table)
     if not names:  # a treebank: trees that share a line have nothing else in common
-        return [Example([tree], None, row.line) for row in table for tree in row.trees]
+        return [Example({"tree": tree}, None, row.line) for row in table for tree in row.trees]
     chosen = _label_column(names, column)
     examples = []
     for row in table:
         texts = dict(zip(names, row.cells, strict=True))
         label = texts.pop(chosen, "")
         examples.append(
-            Example(row.trees, brackets.unescape(label) if label else None, row.line, texts=texts)
+            Example(
+                texts | {"tree": row.trees[0] if len(row.trees) == 1 else row.trees},
+                brackets.unescape(label) if label else None,
+                row.line,
+            )
         )
     return examples
 

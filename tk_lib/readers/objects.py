@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from .. import limits
 from ..tree import Tree
@@ -29,7 +30,7 @@ def grow(root: Any, split: Callable[[Any], Parts]) -> Tree:
 
 def words(text: str | None) -> list[str]:
     """The leaves for a run of text in markup. The quotes keep the word "table" apart from the tag."""
-    return [f'"{word}"' for word in (text or "").split()]
+    return [f'"{word}"' for word in normalize("NFC", text or "").split()]
 
 
 class _Inside(NamedTuple):

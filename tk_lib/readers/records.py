@@ -1,20 +1,22 @@
 """The data files of SVM-Light-TK and KeLP: an example a line, its parts between markers.
 
-+1 |BT| (S ...) |BT| (S ...) |ET| 1:0.5 7:2 |BV| 3:1 |EV| # a remark
++1 qid:3 |BT| (S ...) |BT| (S ...) |ET| 1:0.5 7:2 |BV| 3:1 |EV| # a remark
 NUM |BS:text| how far |ES| |BT:parse| (S ...) |ET| |BV:words| how:1 far:1 |EV| |BDV:dense| 0.5 2 |EDV|
+yes |<| |BT:parse| (S ...) |ET| |,| |BT:parse| (S ...) |ET| |>| |BV:overlap| words:2 |EV|
 """
 
 import math
 import re
-from collections.abc import Collection
+from typing import Any
 
 from .. import brackets
-from .example import Example
+from .example import Example, Pair
 from .lines import scan_trees
 
 MARKER = re.compile(r"\|([BE][A-Z]{1,3}|[<,>])(?::([^|\s]*))?\|")
-PAIR_MARKERS = ("<", ",", ">")
 REMARK = re.compile(r"(?:^|\s)#[^|]*$")
+SETTING = re.compile(r"\s(qid|sid|cost):(\S+)")  # SVM-Light writes these after the label
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def read_records(text: str) -> list[Example]:
@@ -27,58 +29,87 @@ def read_records(text: str) -> list[Example]:
                 raise ValueError(f"line {number}, column {error.offset + 1}: {error.cause}") from None
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from None
+    # A line may leave out a vector that is zero, or its last trees.
+    for name, part in {name: part for example in examples for name, part in example.items()}.items():
+        if isinstance(part, dict) or re.fullmatch(r"tree\d+", name):
+            for example in examples:
+                example.setdefault(name, {} if isinstance(part, dict) else [])
     return examples
+
+
+def plain_number(label: str) -> str:
+    """One spelling for each number: to SVM-Light, +1, 1 and 1.0 are one class."""
+    return repr(float(label) + 0).removesuffix(".0") if NUMBER.fullmatch(label) else label
 
 
 def _example(line: str, number: int) -> Example:
     markers = list(MARKER.finditer(line))
-    label = " ".join(line[: markers[0].start()].split()) if markers else ""
-    label = re.sub(r"^\+(?=[0-9])", "", label)  # to SVM-Light, +1 and 1 are one class
-    example = Example([], brackets.unescape(label) if label else None, number)
+    if not markers:
+        raise ValueError("there is no tree between |BT| and |ET|")
+    head = line[: markers[0].start()]
+    halves: list[dict[str, Any]] = [dict(SETTING.findall(head))]  # the example, then any unfinished halves
+    pair_markers = ""
     ends = [marker.start() for marker in markers[1:]] + [len(line)]
-    for marker, end in zip(markers, ends, strict=False):
-        kind, name, body = marker[1], marker[2] or "", line[marker.end() : end]
+    for marker, end in zip(markers, ends, strict=True):
+        kind, name, body = marker[1], marker[2], line[marker.end() : end]
         if kind[0] == "B" and end == len(line) and kind != "BV":
             raise ValueError(f"{marker[0]} is never closed by |E{kind[1:]}|")
+        body = REMARK.sub("", body) if end == len(line) else body
         if kind == "BT":
             trees, after = scan_trees(line, marker.end(), end)
             if line[after:end].strip():
                 cause = "this is not a tree in brackets"
                 raise brackets.BracketError(cause, brackets.skip_space(line, after))
-            example.trees += trees
-            example.names += [name] * len(trees)
-        elif kind in ("BV", "BDV", "ET"):
-            # SVM-Light-TK's first vector follows |ET| with no marker of its own.
-            items = (REMARK.sub("", body) if end == len(line) else body).split()
-            if items or kind != "ET":
-                example.vectors[_free(name, example.vectors)] = _vector(items, dense=kind == "BDV")
+            _add(halves[-1], name, "tree", trees[0] if len(trees) == 1 else trees)
+        elif (
+            kind in ("BV", "BDV") or kind == "ET" and body.strip()
+        ):  # SVM-Light-TK's first vector has no |BV|
+            _add(halves[-1], name, "vector", _dense(body) if kind == "BDV" else _sparse(body))
         elif kind[0] == "B":
-            example.texts[_free(name, example.texts)] = body.strip()
-        elif kind not in PAIR_MARKERS and REMARK.sub("", body).strip():
+            _add(halves[-1], name, "text", body.strip())
+        elif body.strip():
             raise ValueError(f"unexpected text after {marker[0]}: {body.strip()[:30]!r}")
-    if not example.trees:
-        raise ValueError("there is no tree between |BT| and |ET|")
-    return example
+        elif kind in "<,":
+            halves.append({})
+            pair_markers += kind
+        elif kind == ">":
+            if not pair_markers.endswith("<,"):
+                raise ValueError("a pair should be like |<| first |,| second |>|")
+            pair_markers, second, first = pair_markers[:-2], halves.pop(), halves.pop()
+            for name, part in (first | second).items():
+                is_in_both = name in first and name in second
+                _add(halves[-1], name, "", Pair(first[name], part) if is_in_both else part)
+    if pair_markers:
+        raise ValueError("|<| is never closed by |>|")
+    label = " ".join(SETTING.sub("", head).split())
+    # KeLP's classes are names, so there only the plus sign is dropped.
+    label = re.sub(r"^\+(?=[0-9])", "", label) if any(m[2] for m in markers) else plain_number(label)
+    return Example(halves[0], brackets.unescape(label) if label else None, number)
 
 
-def _free(name: str, taken: Collection[str]) -> str:
-    """Unnamed parts are numbered from 0. The second half of a pair repeats names, which get a prime."""
-    name = name or str(len(taken))
-    while name in taken:
-        name += "'"
-    return name
+def _add(parts: dict[str, Any], name: str | None, kind: str, part: Any) -> None:
+    """Unnamed parts are numbered from 0."""
+    if name in parts:
+        raise ValueError(f"two parts are called {name!r}")
+    parts[name or f"{kind}{sum(other.startswith(kind) for other in parts)}"] = part
 
 
-def _vector(items: list[str], dense: bool) -> dict[str, float]:
-    if dense:
-        items = [f"{i}:{value}" for i, value in enumerate(" ".join(items).replace(",", " ").split())]
+def _dense(body: str) -> tuple[float, ...]:
+    return tuple(_number(item, item, "a number") for item in re.findall(r"[^\s,;]+", body))
+
+
+def _sparse(body: str) -> dict[str, float]:
     vector = {}
-    for item in items:
+    for item in body.split():
         feature, _, value = item.rpartition(":")
-        try:
-            vector[feature] = float(value)
-        except ValueError:
-            feature = ""
-        if not feature or not math.isfinite(vector[feature]):
-            raise ValueError(f"{item[:30]!r} is not a feature and its number, such as 7:0.5")
+        vector[feature] = _number(feature and value, item, "a feature and its number, such as 7:0.5")
     return vector
+
+
+def _number(text: str, item: str, wanted: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise ValueError(f"{item[:30]!r} is not {wanted}")

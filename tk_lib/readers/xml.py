@@ -8,6 +8,7 @@ import re
 from html.entities import html5
 from itertools import count
 from typing import Any, NoReturn
+from unicodedata import normalize
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -28,7 +29,7 @@ def xml_tree(source: Any, text: bool = False) -> Tree:
                 children.append(child)
             if text:
                 children += words(child.tail)
-        return element.tag.rpartition("}")[2], children
+        return normalize("NFC", element.tag.rpartition("}")[2]), children
 
     if isinstance(source, bytes | str):
         source = _parse(source)
