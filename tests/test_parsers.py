@@ -156,3 +156,26 @@ def test_a_long_parse_shows_progress(spacy_small, monkeypatch, capsys):
     monkeypatch.setattr(raw, "tqdm", lambda **options: bar(**options | {"delay": 0, "disable": False}))
     parse(TEXTS, spacy_small, cache=False)
     assert re.search("Parsing.*/2", capsys.readouterr().err)
+
+
+@pytest.mark.parsers
+@pytest.mark.parametrize("name", ["stanza_tiny", "spacy_small"])
+def test_a_blank_line_ends_a_sentence_unless_the_text_is_one(name, request, tmp_path):
+    pipeline, text = request.getfixturevalue(name), "The plan\r\n \r\nowls hunt\nat night. Bats do too."
+    (whole,) = parse([text], pipeline, cache=tmp_path, one_sentence=True)
+    assert [s.text for s in whole.sentences] == ["The plan owls hunt at night. Bats do too."]
+    (parted,) = parse([text], pipeline, cache=tmp_path)
+    assert [s.text for s in parted.sentences] == ["The plan", "owls hunt at night.", "Bats do too."]
+
+
+@pytest.mark.parsers
+def test_spacy_with_a_tokenizer_of_ones_own_and_spans(spacy_small, monkeypatch, tmp_path):
+    from spacy.tokens import Doc
+
+    document = spacy_small("Owls hunt at night. Bats do too.")
+    assert from_spacy(list(document.sents)[1]).sentences == from_spacy(document).sentences[1:]
+    assert from_spacy(document[2:4]).text == "at night"
+    for split, count in [(str.split, 3), (str.splitlines, 1)]:
+        own = lambda line, split=split: Doc(spacy_small.vocab, words=split(line))  # noqa: E731
+        monkeypatch.setattr(spacy_small, "tokenizer", own)
+        assert len(parse(["Goats don't climb."], spacy_small, cache=tmp_path)[0].sentences[0]) == count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,19 +24,19 @@ class MissingParserError(ImportError):
 
 
 class Parser(NamedTuple):
-    run: Callable[[Sequence[str]], Iterator[Paragraph]]
-    identity: str  # changes whenever the parses could
+    run: Callable[[Sequence[str]], Iterable[Paragraph]]  # in a text, "\n\n" ends a sentence
+    identity: str | None  # changes whenever the parses could; None if that cannot be told
     language: str
     finds_coreference: bool
 
 
-def as_parser(parser: Any) -> Parser:
+def as_parser(parser: Any, one_sentence: bool = False) -> Parser:
     if isinstance(parser, str) and parser in ("stanza", "spacy"):
         parser = _default_pipeline(parser)
     if hasattr(parser, "bulk_process"):
-        return _stanza_parser(parser)
+        return _stanza_parser(parser, one_sentence)
     if hasattr(parser, "pipe_names"):
-        return _spacy_parser(parser)
+        return _spacy_parser(parser, one_sentence)
     raise ValueError(f'parser must be "stanza", "spacy" or a pipeline of either, not {parser!r}')
 
 
@@ -79,7 +79,7 @@ def spacy_pipeline(model: str = "en_core_web_sm") -> Any:
         raise MissingParserError(f"spaCy's model {model}", download) from error
 
 
-def _stanza_parser(pipeline: Any) -> Parser:
+def _stanza_parser(pipeline: Any, one_sentence: bool) -> Parser:
     import stanza
 
     files = [Path(value) for key, value in pipeline.config.items() if key.endswith("_path") and value]
@@ -87,19 +87,37 @@ def _stanza_parser(pipeline: Any) -> Parser:
     identity = repr((stanza.__version__, sorted(pipeline.config.items()), stamps))
     has_coref = "coref" in pipeline.processors
 
-    def run(texts: Sequence[str]) -> Iterator[Paragraph]:
-        # In bulk, Stanza joins the texts, and would find coreference from one into another.
-        return map(from_stanza, map(pipeline, texts) if has_coref else pipeline.bulk_process(list(texts)))
+    def run(texts: Sequence[str]) -> list[Paragraph]:
+        settings = pipeline.processors["tokenize"].config
+        own = settings.get("no_ssplit", False)
+        settings["no_ssplit"] = own or one_sentence
+        try:
+            # In bulk, Stanza joins the texts, and would find coreference from one into another.
+            documents = map(pipeline, texts) if has_coref else pipeline.bulk_process(list(texts))
+            return list(map(from_stanza, documents))
+        finally:
+            settings["no_ssplit"] = own
 
     return Parser(run, identity, pipeline.lang, has_coref)
 
 
-def _spacy_parser(pipeline: Any) -> Parser:
+def _spacy_parser(pipeline: Any, one_sentence: bool) -> Parser:
     import spacy
 
-    weights = hashlib.sha256(pipeline.to_bytes(exclude=["vocab"])).hexdigest()
-    identity = repr((spacy.__version__, pipeline.pipe_names, weights))
-    return Parser(lambda texts: map(from_spacy, pipeline.pipe(texts)), identity, pipeline.lang, False)
+    def tokens(text: str) -> Any:
+        blocks = [pipeline.make_doc(block) for block in text.split("\n\n")]
+        for block in blocks:  # the parser keeps the boundaries that it is given
+            for token in block if one_sentence else block[:1]:
+                token.is_sent_start = token.i == 0
+        return blocks[0] if len(blocks) == 1 else spacy.tokens.Doc.from_docs(blocks)
+
+    identity = None
+    if hasattr(pipeline.tokenizer, "to_bytes"):  # a function of the user's could change unseen
+        weights = hashlib.sha256(pipeline.to_bytes(exclude=["vocab"])).hexdigest()
+        identity = repr((spacy.__version__, pipeline.pipe_names, weights))
+    return Parser(
+        lambda texts: map(from_spacy, pipeline.pipe(map(tokens, texts))), identity, pipeline.lang, False
+    )
 
 
 def from_stanza(document: Any) -> Paragraph:
@@ -150,6 +168,7 @@ def _stanza_tree(root: Any) -> Tree | None:
 
 def from_spacy(document: Any) -> Paragraph:
     """A spaCy `Doc` as a paragraph. The relations stay spaCy's own, which are not UD's."""
+    document = document.as_doc() if hasattr(document, "as_doc") else document
     if not document.has_annotation("DEP"):
         raise ValueError("this spaCy pipeline has no dependency parser")
     sentences = []

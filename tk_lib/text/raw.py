@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -29,6 +30,7 @@ def parse(
     *,
     cache: bool | str | PathLike[str] = True,
     rules: bool = True,
+    one_sentence: bool = False,
 ) -> list[Paragraph]:
     """One paragraph for each text.
 
@@ -38,10 +40,12 @@ def parse(
     """
     if isinstance(texts, str):
         raise ValueError("parse takes a list of texts; for one, write parse([text])[0]")
-    cleaned = [_one_line(text, index) for index, text in enumerate(texts)]
-    backend = as_parser(parser)
+    cleaned = [_clean(text, index, one_sentence) for index, text in enumerate(texts)]
+    backend = as_parser(parser, one_sentence)
+    cache = cache if backend.identity else False
     folder = user_cache_path("tk_lib") / "parses" if cache is True else Path(cache) if cache else None
-    keys = {text: hashlib.sha256(f"{backend.identity}\n{text}".encode()).hexdigest() for text in cleaned}
+    identity = f"{backend.identity} {one_sentence}"
+    keys = {text: hashlib.sha256(f"{identity}\n{text}".encode()).hexdigest() for text in cleaned}
     parsed: dict[str, Paragraph] = {}
     if folder:
         for text, key in keys.items():
@@ -64,11 +68,13 @@ def parse(
     return [parsed[text] for text in cleaned]
 
 
-def _one_line(text: str, index: int) -> str:
-    """How the text was wrapped or saved must not change the parse."""
+def _clean(text: str, index: int, one_sentence: bool) -> str:
+    """How the text was wrapped or saved must not change the parse. Only blank lines are kept."""
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f"text {index} must be a string with words in it, not {text!r}")
-    return " ".join(normalize("NFC", text).replace("\ufeff", "").split())
+    lines = "\n".join(normalize("NFC", text).replace("\ufeff", "").strip().splitlines())
+    blocks = [" ".join(block.split()) for block in re.split(r"\n\s*\n", lines)]
+    return (" " if one_sentence else "\n\n").join(blocks)
 
 
 def _store(paragraph: Paragraph, path: Path) -> None:
