@@ -124,6 +124,17 @@ def test_real_documents(downloaded):
     assert Counter(d.label for d in tk_data.design_meta()) == {"design": 82, "meta": 82}
 
 
+def test_real_pairs_and_records(downloaded):
+    records, labels = tk_data.questions_kelp("test")
+    assert labels == tk_data.questions("test")[1] and set(records[0]) == {"quest", "lct", "grct"}
+    assert [len(tk_data.sick(split)[0]) for split in ("train", "dev", "test")] == [4500, 500, 4927]
+    pairs, right = tk_data.answers("test")
+    kinds = Counter(question for question, _ in {(q, y) for (q, _), y in zip(pairs, right, strict=True)})
+    assert (len(pairs), list(kinds.values()).count(2)) == (1517, 68)
+    with pytest.raises(ValueError, match="split is one of"):
+        tk_data.questions_kelp("dev")
+
+
 CONTENT = b"7:1(2($) 3(4($)))\n"
 
 

@@ -1,6 +1,6 @@
 """The course's data: generated, shipped, and downloaded on first use."""
 
-from .corpora import Document, bookshop, design_meta, gum, inex2005, questions
+from .corpora import Document, answers, bookshop, design_meta, gum, inex2005, questions, questions_kelp, sick
 from .downloads import DataError, data_folder, fetch_all, missing
 from .manuals import apache, balanced_draw, gimp, libreoffice, page_names
 from .planted import CLASS_PATTERNS, LABELS, MARK_PATTERNS, noisy_labels, planted_marks, planted_trees
@@ -11,6 +11,7 @@ __all__ = [
     "MARK_PATTERNS",
     "DataError",
     "Document",
+    "answers",
     "apache",
     "balanced_draw",
     "bookshop",
@@ -27,4 +28,6 @@ __all__ = [
     "planted_marks",
     "planted_trees",
     "questions",
+    "questions_kelp",
+    "sick",
 ]

@@ -28,3 +28,5 @@ from .parsers import stanza_pipeline as stanza_pipeline
 from .pictures import draw_extensions as draw_extensions
 from .pictures import draw_paragraph as draw_paragraph
 from .raw import parse as parse
+from .relations import tag_shared as tag_shared
+from .vectors import embed as embed

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from ..tree import Tree
-from .paragraph import Sentence
+from .paragraph import Sentence, Word
 
-Form = Literal["relation", "word", "phrase"] | None
-Words = Literal["form", "lemma"] | None
+Form = Literal["relation", "word", "phrase", "chunk"] | None
+Words = Literal["form", "lemma", "tagged"] | None
+TAGGED = re.compile(r"(?:LEX##)?(?P<word>.+)::(?P<tag>[^>]+)")  # KeLP's labels begin with LEX##
+CHUNKS = {"NOUN": "NP", "PROPN": "NP", "PRON": "NP", "NUM": "NP", "VERB": "VP", "AUX": "VP"}
+CHUNKS |= {"ADP": "PP", "ADJ": "ADJP", "ADV": "ADVP", "SCONJ": "SBAR"}
+# The relations, in UD and in spaCy, by which a word joins the chunk that follows it.
+MODIFIERS = {"det", "predet", "poss", "amod", "nmod", "nummod", "quantmod", "compound"}
+MODIFIERS |= {"aux", "auxpass", "neg", "advmod"}
 
 
 class Shaped(NamedTuple):
@@ -19,26 +27,72 @@ class Shaped(NamedTuple):
 
 
 def sentence_tree(sentence: Sentence, form: Form = None, words: Words = "lemma") -> Tree:
-    """The sentence as a tree. For "owls sleep":
+    """The sentence as a tree.
 
-    form="relation"   (root (nsubj (NOUN owl)) (VERB sleep))
-    form="word"       (sleep (owl nsubj NOUN) root VERB)
-    form="phrase"     (S (NP (NNS owl)) (VP (VBP sleep)))
+    Parameters
+    ----------
+    sentence : Sentence
+        One of a paragraph's `sentences`.
+    form : {"relation", "word", "phrase", "chunk"}, optional
+        The first two arrange the dependencies around relations or around words. "phrase" is the
+        constituency tree. "chunk" is a flat row of short phrases, found from the dependencies.
+        The default is "relation", or "phrase" for a sentence without dependencies.
+    words : {"lemma", "form", "tagged", None}
+        How words are spelt, always in lower case. "tagged" is the lemma with its part of speech,
+        which `word_similarity` needs. None keeps the grammar alone.
 
-    The default is "relation", or "phrase" for a sentence without dependencies. `words` is "form"
-    or "lemma", both in lower case, or None for the grammar alone.
+    Returns
+    -------
+    Tree
+
+    Examples
+    --------
+    >>> owls = Word("Owls", "owl", "NOUN", head=1, relation="nsubj", xpos="NNS")
+    >>> sentence = Sentence([owls, Word("sleep", "sleep", "VERB", head=-1, relation="root", xpos="VBP")])
+    >>> print(sentence_tree(sentence))
+    (root (nsubj (NOUN owl)) (VERB sleep))
+    >>> print(sentence_tree(sentence, "word", "tagged"))
+    (sleep::verb (owl::noun nsubj NOUN) root VERB)
+    >>> print(sentence_tree(sentence, "chunk"))
+    (S (NP (NNS owl)) (VP (VBP sleep)))
     """
     return shape(sentence, form, words).tree
 
 
 def shape(sentence: Sentence, form: Form, words: Words) -> Shaped:
-    if words not in ("form", "lemma", None):
-        raise ValueError(f'words must be "form", "lemma" or None, not {words!r}')
-    if form not in ("relation", "word", "phrase", None):
-        raise ValueError(f'form must be "relation", "word" or "phrase", not {form!r}')
+    if not isinstance(sentence, Sentence):
+        raise ValueError(f"expected one of a paragraph's `sentences`, not a {type(sentence).__name__}")
+    if words not in ("form", "lemma", "tagged", None):
+        raise ValueError(f'words must be "form", "lemma", "tagged" or None, not {words!r}')
+    if form not in ("relation", "word", "phrase", "chunk", None):
+        raise ValueError(f'form must be "relation", "word", "phrase" or "chunk", not {form!r}')
+    if form == "chunk":
+        return _phrase_tree(replace(sentence, phrases=_chunks(sentence)), words)
     if form == "phrase" or form is None and not sentence.has_dependencies:
         return _phrase_tree(sentence, words)
     return _dependency_tree(sentence, form == "word", words)
+
+
+def _label(word: Word, words: str) -> str:
+    if words != "tagged":
+        return word.spelling(words)
+    # The first letter of a Penn tag is about as coarse as a universal tag.
+    return f"{word.spelling('lemma')}::{word.xpos[:1] if word.upos == '_' else word.upos}".lower()
+
+
+def _chunks(sentence: Sentence) -> Tree:
+    """A chunk is a word with the modifiers that stand right before it."""
+    chunks, end = [], len(sentence)
+    while end:
+        start, inside = end - 1, set(sentence.dependents[end - 1])
+        while start - 1 in inside and sentence.words[start - 1].relation.partition(":")[0] in MODIFIERS:
+            start -= 1
+            inside.update(sentence.dependents[start])
+        words = sentence.words[start:end]
+        leaves = [Tree(word.upos if word.xpos == "_" else word.xpos, [word.form]) for word in words]
+        chunks.append(Tree(CHUNKS.get(words[-1].upos, "O"), leaves))
+        end = start
+    return Tree("S", chunks[::-1])
 
 
 def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Shaped:
@@ -56,9 +110,9 @@ def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Sh
         if not word_centred:
             label = word.relation
             place = sum(dependent < index for dependent in sentence.dependents[index])
-            children.insert(place, [(tag, 1), (word.spelling(words), 0)] if words else [(tag, 0)])
+            children.insert(place, [(tag, 1), (_label(word, words), 0)] if words else [(tag, 0)])
         elif words:
-            label = word.spelling(words)
+            label = _label(word, words)
             children += [[(word.relation, 0)], [(tag, 0)]]
         else:
             label = tag
@@ -78,7 +132,7 @@ def _phrase_tree(sentence: Sentence, words: Words) -> Shaped:
     leaves = [node for node, arity in enumerate(arities) if not arity]
     keep = [True] * len(phrases)
     for leaf, word in zip(leaves, sentence.words, strict=True):
-        labels[leaf] = word.spelling(words) if words else "_"
+        labels[leaf] = _label(word, words) if words else "_"
         if not words and leaf and arities[leaf - 1] == 1:  # the word's tag becomes the leaf
             keep[leaf], arities[leaf - 1] = False, 0
     kept = [node for node in range(len(phrases)) if keep[node]]
