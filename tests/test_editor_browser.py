@@ -5,12 +5,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from lab import expect, find_chromium, open_lab
+from lab import expect
 
 import tk_lib
 from tk_lib import Tree
 from tk_lib.readers import Page
 
+pytest_plugins = ["lab"]
 pytestmark = pytest.mark.browser
 
 A, B = "(S (NP D N) (VP V))", "(S (NP D A N) VP)"
@@ -19,22 +20,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 SHOWN = """root => ["textarea", ".tk-surface text", ".tk-main .tk-value"]
     .flatMap((parts) => [...root.querySelectorAll(parts)].map((part) => part.value ?? part.textContent))"""
 IMPORTS = "import tk_lib\nfrom tk_widgets import *\n"
-
-
-@pytest.fixture(scope="module")
-def session(tmp_path_factory):
-    pytest.importorskip("playwright", reason="needs Playwright")
-    if not find_chromium():
-        pytest.skip("needs chromium on the PATH")
-    with open_lab(tmp_path_factory.mktemp("lab")) as lab:
-        yield lab
-
-
-@pytest.fixture
-def lab(session):
-    session.problems.clear()
-    yield session
-    assert session.problems == []
 
 
 class Editor:
@@ -359,12 +344,106 @@ def test_marking_by_clicks(lab):
     expect(root.locator(".tk-idea")).to_have_text("Marked on 2 of 6 pages. Found on 4 of the other 4.")
     assert lab.ask("marking.marks") == wanted[:2] + [[]] * 4
     assert lab.ask("marking.predictions") == [None] * 2 + wanted[2:]
-    root.get_by_label("Page 5").click()
+    root.get_by_label("page 5").click()
     expect(root.locator("[data-page='5'] .tk-predicted")).to_have_attribute("data-node", str(wanted[5][0]))
     expect(root.locator("[data-page='5'] .tk-about")).to_contain_text(f'{MARKUP}"> /html/body/div/img')
     expect(root.locator("img")).to_have_count(0)
     root.get_by_title("Clear all marks").click()
     expect(root.locator(".tk-predicted")).to_have_count(0)
+    lab.page.keyboard.press("Control+z")
+    root.locator("[data-page='5']").get_by_text("None here").click()
+    expect(root.locator(".tk-idea")).to_contain_text("Marked on 2 of 6 pages, none on 1.")
+    expect(lab.rerun().locator(".tk-idea")).to_contain_text("Marked on 2 of 6 pages, none on 1.")
+    assert lab.ask("[marking.marks, marking.none_on]") == [wanted[:2] + [[]] * 4, [5]]
+
+
+def test_work_outlives_a_rerun_new_arguments_and_a_restart(lab):
+    editor, edited, elastic = start(lab), "(S (NP D N) (VP owl))", tk_lib.ElasticTreeKernel()
+    notice = editor.find(".tk-notice")
+    editor.box("a").fill(edited)
+    editor.find("[data-kind=elastic]").click()
+    editor.shows(edited, kernel=elastic)
+    editor.settle()
+    lab.rerun(f"{IMPORTS}TreeEditor({A!r}, '(S VP)')")
+    expect(notice).to_contain_text("arguments have changed")
+    editor.shows(A, "(S VP)")
+    editor.root.get_by_label("Earlier work").select_option(index=1)
+    editor.shows(edited, kernel=elastic)
+    editor.settle()
+
+    lab.restart()
+    (output,) = lab.save().cells[0].outputs
+    assert sorted(output.data) == ["image/svg+xml", "text/html", "text/plain"]
+    value = f"{elastic(Tree.parse(edited), Tree.parse(B)):.4g}"
+    assert ">owl<" in output.data["image/svg+xml"] and value in output.data["image/svg+xml"]
+    lab.rerun()
+    expect(notice).to_have_text("Your work is restored.")
+    editor.shows(edited, kernel=elastic)
+    editor.click("Start over")
+    editor.shows(A, "(S VP)")
+    editor.press("Control+z")
+    editor.shows(edited, kernel=elastic)
+
+
+def test_a_damaged_work_file_is_reported_and_left_alone(lab):
+    file = lab.folder / "editor.tk-work.json"
+    file.write_text('{"version": 1, "wid')
+    editor = start(lab)
+    expect(editor.find(".tk-warning")).to_contain_text("editor.tk-work.json is damaged")
+    editor.box("a").fill("(S VP)")
+    expect(editor.find(".tk-notice")).to_have_text("Your work is kept.")
+    lab.rerun()
+    editor.shows("(S VP)")
+    assert file.read_text() == '{"version": 1, "wid'
+    file.unlink()
+
+
+def test_a_reloaded_page_gets_its_widget_back_and_still_saves_the_picture(lab):
+    editor = start(lab)
+    editor.settle()
+    lab.save()
+    lab.page.reload()
+    editor.box("a").fill("(S heron)")
+    editor.shows("(S heron)")
+    editor.settle()
+    assert ">heron<" in lab.save().cells[0].outputs[0].data["image/svg+xml"]
+
+
+BOTH = f"""{IMPORTS}display(TreeEditor({A!r}, {B!r}))
+MarkingEditor(["(body (div img) (p img))", "(body (p img) (div img))"])"""
+RENAMED = "(S (NP D N) (VP owl))"
+FOUND = "Marked on 1 of 2 pages. Found on 1 of the other 1."
+
+
+def test_notebook_7_edits_clicks_and_restores(lab):
+    with lab.notebook_7() as notebook:
+        output = notebook.run(BOTH)
+        editor = Editor(output.locator(".tk-editor"))
+        editor.node("a", 5).dblclick()
+        editor.keys.type("owl\n")
+        editor.shows(RENAMED)
+        output.locator("[data-page='0'] [data-node='2']").click()
+        expect(output.locator(".tk-marking .tk-idea")).to_have_text(FOUND)
+        notebook.rerun()
+        expect(output.locator(".tk-notice")).to_have_text(["Your work is restored."] * 2)
+        editor.shows(RENAMED)
+        expect(output.locator(".tk-marking .tk-idea")).to_have_text(FOUND)
+
+
+def test_firefox_edits_clicks_and_restores(lab):
+    value = f"{ORDERED(Tree.parse(RENAMED), Tree.parse(B)):.4g}"
+    with lab.firefox() as firefox:
+        firefox.run(BOTH)
+        firefox.click("[data-side=a] [data-node='5']", "\ue007owl\ue007")  # WebDriver's code for Enter
+        firefox.find("[data-side=a] [data-node='5']", "owl")
+        firefox.click("[data-page='0'] [data-node='2']")
+        firefox.find(".tk-marking .tk-idea", FOUND)
+        firefox.rerun()
+        firefox.find(".tk-marking .tk-notice", "restored")
+        assert firefox.find(".tk-marking .tk-idea").text == FOUND
+        assert firefox.find(".tk-editor .tk-notice").text == "Your work is restored."
+        assert firefox.find("[data-side=a] textarea").get_property("value") == RENAMED
+        assert firefox.find(".tk-main .tk-value").text == value
 
 
 def test_the_stored_tour_shows_pictures_then_runs_and_fades_without_its_kernel(lab):

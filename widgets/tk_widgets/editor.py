@@ -1,6 +1,6 @@
 """Two trees to edit, and their kernel value, live."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import traitlets
@@ -12,14 +12,14 @@ from tk_lib.kernels.combined import checked_kernel
 from tk_lib.layout import box_text
 
 from . import why
-from .base import Json, LiveWidget, as_tree, describe, static
-from .history import History, Step
+from .base import Json, LiveWidget, describe, static
+from .pages import Source, as_tree
 from .presets import PRESETS, find_preset
 from .readout import Readout, comparison
 from .settings import KINDS, Settings
 from .sheet import Sheet
 
-SCRIPTS = "dom link canvas pane commands controls heatmap why editor"
+SCRIPTS = "dom link kept canvas pane commands controls heatmap why editor"
 EDITS = {
     "rename": "renamed {old} to {new}",
     "add_child": "added a child",
@@ -32,12 +32,58 @@ EDITS = {
 }
 
 
-class TreeEditor(LiveWidget):
-    """Edit trees `a` and `b`, and see their kernel `value` and where it comes from.
+@dataclass(eq=False)
+class Step:
+    """The editor after one change."""
 
-    Trees are `Tree`s, brackets or HTML. Whatever is not given comes from the `preset`, a key of `PRESETS`;
-    trees without a preset get `OrderedTreeKernel()`.
-    `a`, `b` and `kernel` can be read, set and observed; `value` and `error` follow them.
+    sheets: dict[str, Sheet]
+    kernel: Kernel
+    settings: Settings
+    preset: str = ""
+    change: str = ""
+    side: str | None = None  # whose selection the change moved
+    readout: Readout | None = None  # once it is computed
+
+
+class TreeEditor(LiveWidget[Step]):
+    """Edit two trees, and see their kernel value and where it comes from.
+
+    In JupyterLab and Notebook 7, your edits are kept beside the notebook, and come back when the cell runs
+    again with the same arguments.
+
+    Parameters
+    ----------
+    a, b : Tree, str, Page or Path, optional
+        The two trees. A string is brackets or HTML, and a `Path` names an HTML file.
+    kernel : Kernel, optional
+        Any kernel on trees, your own included. Trees without a preset get `OrderedTreeKernel()`.
+    preset : str, optional
+        A key of `PRESETS`. It supplies whatever else is not given.
+    **traits
+        First values of other traits, such as `note`.
+
+    Attributes
+    ----------
+    a, b : Tree
+        The trees on screen. These and `kernel` can be read, set and observed.
+    kernel : Kernel
+        The controls replace it with a new one, and never change it in place.
+    value : float or None
+        `kernel(a, b)`, or None if that fails.
+    error : str
+        Why there is no value, or "".
+    note : str
+        A line of your own, shown under the value.
+
+    Examples
+    --------
+    >>> from tk_lib import ElasticTreeKernel
+    >>> editor = TreeEditor("(A B C)", "(A (X B) C)", ElasticTreeKernel(decay=1, normalize=False))
+    >>> editor.value
+    6.0
+    >>> editor.b = "(A (X B C))"
+    >>> editor.value
+    5.0
     """
 
     _esm = static(*(f"{name}.js" for name in SCRIPTS.split()))
@@ -58,8 +104,8 @@ class TreeEditor(LiveWidget):
 
     def __init__(
         self,
-        a: Tree | str | None = None,
-        b: Tree | str | None = None,
+        a: Source | None = None,
+        b: Source | None = None,
         kernel: Kernel | None = None,
         *,
         preset: str | None = None,
@@ -73,17 +119,43 @@ class TreeEditor(LiveWidget):
         }
         first.kernel = first.kernel if kernel is None else checked_kernel(kernel)
         first.kernel(Tree("a"), Tree("a"))  # bad settings are reported here
-        self._history, self._revision, self._preset_loads = History(first), 0, 0
+        first.settings = first.settings.following(first.kernel)
+        self._revision, self._loads, self._shown = 0, 0, first
         super().__init__(**traits)
-        self._show()
+        self._begin(first, [self._dump(first), "" if first.settings.kind else first.kernel])
         self.observe(self._set_from_python, ["a", "b", "kernel"])
+        self.observe(lambda _: self._take_snapshot(), "note")
 
     def load(self, preset: str) -> None:
-        """Show one of `PRESETS`."""
+        """Show a preset: two trees, a kernel, and something to try.
+
+        Parameters
+        ----------
+        preset : str
+            A key of `PRESETS`.
+
+        Examples
+        --------
+        >>> editor = TreeEditor()
+        >>> editor.load("parse")
+        >>> editor.value
+        17.0
+        """
         with self._lock:
-            self._history.add(_preset_step(preset))
-            self._preset_loads += 1
-            self._show()
+            step = _preset_step(preset)
+            self._loads += 1
+            self._commit(step)
+
+    def _dump(self, step: Step) -> Json:
+        trees = {side: sheet.text for side, sheet in step.sheets.items()}
+        return trees | {"settings": step.settings.dump(), "preset": step.preset}
+
+    def _load(self, work: Json) -> Step:
+        sheets = {side: Sheet.of(Tree.parse(work[side])) for side in "ab"}
+        settings = self._first.settings.load(**work["settings"])
+        kernel = settings.kernel() if settings.kind else self._first.kernel
+        self._loads += 1
+        return Step(sheets, kernel, settings.following(kernel), work["preset"] * (work["preset"] in PRESETS))
 
     @traitlets.validate("a", "b")
     def _read_tree(self, proposal: Any) -> Tree:
@@ -98,27 +170,31 @@ class TreeEditor(LiveWidget):
             now = self._history.now
             sheets = {side: sheet.holding(getattr(self, side)) for side, sheet in now.sheets.items()}
             if sheets != now.sheets or self.kernel is not now.kernel:
-                self._commit(f"set {change.name} from Python", sheets, kernel=self.kernel)
+                self._change(f"set {change.name} from Python", sheets, kernel=self.kernel)
 
-    def _commit(self, change: str, sheets: dict[str, Sheet], **changes: Any) -> None:
+    def _change(self, change: str, sheets: dict[str, Sheet], gesture: str | None = None, **new: Any) -> None:
         now = self._history.now
         step = Step(now.sheets | sheets, now.kernel, now.settings, now.preset, change)
-        self._history.add(replace(step, **changes))
-        self._show(self._history.done[-2].readout)
+        self._commit(replace(step, **new), gesture)
 
-    def _show(self, before: Readout | None = None, change: str | None = None) -> None:
-        """Compute the current step and send it; only then tell the observers, who may be slow."""
-        now = self._history.now
+    def _show(self) -> None:
+        """Compute the present step and send it; only then tell the observers, who may be slow."""
+        now, done = self._history.now, self._history.done
         a, b = self._trees()
+        if now.readout:  # it has been on screen before
+            before, change = self._shown.readout, "redo" if self._shown in done else "undo"
+        else:
+            before, change = done[-2].readout if now.change else None, now.change
         try:
             now.settings = now.settings.following(now.kernel)
             now.readout = Readout.of(now.kernel, now.settings, a, b)
         except (Exception, KeyboardInterrupt) as error:
             now.settings, now.readout = Settings(kind=""), Readout({}, error=describe(error))
+        self._shown = now
         self._revision += 1
         self._state = self._views() | {
             "revision": self._revision,
-            "preset_loads": self._preset_loads,
+            "loads": self._loads,
             "preset": now.preset,
             "idea": PRESETS[now.preset].idea if now.preset else "",
             "selected": now.side and [now.side, now.sheets[now.side].selected],
@@ -126,9 +202,7 @@ class TreeEditor(LiveWidget):
             "figures": now.readout.view(before),
             "value": now.readout.value,
             "error": now.readout.error,
-            "change": now.change if change is None else change,
-            "can_undo": len(self._history.done) > 1,
-            "can_redo": bool(self._history.undone),
+            "change": change,
         }
         self._publish(a=a, b=b, kernel=now.kernel, value=now.readout.value, error=now.readout.error)
 
@@ -146,9 +220,9 @@ class TreeEditor(LiveWidget):
         template, new = EDITS[name], getattr(old, name)(node, **details)
         if new.tree != old.tree:
             words = {"old": box_text(old.tree.labels[node]), "new": box_text(details.get("label", ""))}
-            naming = gesture and gesture == self._history.now.gesture  # the node that was just added
+            naming = gesture and gesture == self._history.gesture  # the node that was just added
             change = self._history.now.change if naming else template.format(**words)
-            self._commit(change, {side: new}, side=side, gesture=gesture)
+            self._change(change, {side: new}, side=side, gesture=gesture)
 
     def _ask_carry(self, side: str, node: int, to: str, target: int, where: str) -> None:
         source, goal = self._sheet(side).at(node), self._sheet(to).at(target)
@@ -156,7 +230,7 @@ class TreeEditor(LiveWidget):
             source.move(node, target, where) if side == to else goal.insert(source.rows(node), target, where)
         )
         verb = "moved" if side == to else "copied"
-        self._commit(f"{verb} {box_text(source.tree.labels[node])}", {to: new}, side=to)
+        self._change(f"{verb} {box_text(source.tree.labels[node])}", {to: new}, side=to)
 
     def _ask_text(self, side: str, text: str, gesture: str | None = None) -> Json | None:
         try:
@@ -168,7 +242,7 @@ class TreeEditor(LiveWidget):
         except ValueError as error:
             return {"fault": {"cause": str(error)}}
         if tree != self._sheet(side).tree:
-            self._commit(f"typed in tree {side}", {side: self._sheet(side).holding(tree)}, gesture=gesture)
+            self._change(f"typed in tree {side}", {side: self._sheet(side).holding(tree)}, gesture=gesture)
         return None
 
     def _ask_settings(self, changes: Json, gesture: str | None = None) -> None:
@@ -182,22 +256,13 @@ class TreeEditor(LiveWidget):
             if "normalize" in changes
             else ", ".join(changes)
         )
-        self._commit(f"changed {what}", {}, kernel=settings.kernel(), settings=settings, gesture=gesture)
+        self._change(f"changed {what}", {}, kernel=settings.kernel(), settings=settings, gesture=gesture)
 
     def _ask_preset(self, name: str) -> None:
+        now = self._history.now
+        if not now.preset or self._dump(now) != self._dump(_preset_step(now.preset)):
+            self._keeper.continuing = False  # what the preset replaces stays under "Earlier work"
         self.load(name)
-
-    def _ask_undo(self) -> None:
-        left = self._history.now
-        self._history.undo()
-        if self._history.now is not left:
-            self._show(left.readout, "undo")
-
-    def _ask_redo(self) -> None:
-        left = self._history.now
-        self._history.redo()
-        if self._history.now is not left:
-            self._show(left.readout, "redo")
 
     def _ask_fold(self, side: str, node: int | None = None) -> None:
         """Folding changes no value, and is no step of the history. With no node, everything unfolds."""
@@ -221,12 +286,9 @@ class TreeEditor(LiveWidget):
         now = self._history.now
         return f"{now.settings}: {now.readout}" if now.settings.kind else str(now.readout)
 
-    def _picture(self) -> str:
+    def _picture(self) -> Json:
         captions = ["tree a", f"tree b\n{self.note}"]
-        return draw(self._trees(), captions, title=self._summary(), max_nodes=60).svg
-
-    def __repr__(self) -> str:
-        return f"<TreeEditor. {self._summary()}>"
+        return {"image/svg+xml": draw(self._trees(), captions, title=self._summary(), max_nodes=60).svg}
 
 
 def _preset_step(name: str) -> Step:

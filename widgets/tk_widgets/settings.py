@@ -84,6 +84,16 @@ class Settings:
         parts += ["label similarity"] * (self.kind in MUTABLE and self.similarity is not None)
         return ", ".join(parts + [f"degree {self.degree}"] * (self.degree != 1))
 
+    def dump(self) -> Json:
+        """As JSON. A similarity from Python is only noted: the cell gives it again."""
+        return {name: value for name, value in self.view.items() if name != "mutable"} | {
+            "normalize_power": bool(self.normalize_power)
+        }
+
+    def load(self, other_similarity: bool, mutations: list[list[Any]], **values: Any) -> "Settings":
+        """The reverse of `dump`, where these are the settings that the cell gave."""
+        return self.changed(None if other_similarity else mutations, **values)
+
     @property
     def view(self) -> Json:
         scores = self.similarity.scores if isinstance(self.similarity, Mutations) else {}

@@ -52,6 +52,10 @@ class Sheet:
         return self if len(shown) == len(self.shown) else Sheet(self.tree, frozenset(shown))
 
     @cached_property
+    def text(self) -> str:
+        return str(self.tree)
+
+    @cached_property
     def view(self) -> Json:
         boxes = layout(self.tree, self.shown)
         labels = [printable(self.tree.labels[node]) for node in boxes.nodes]
@@ -60,7 +64,7 @@ class Sheet:
         return vars(boxes) | {
             "labels": labels,
             "size": len(self.tree),
-            "text": str(self.tree),
+            "text": self.text,
             "stamp": stamp,
         }
 

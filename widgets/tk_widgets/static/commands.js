@@ -81,20 +81,6 @@ const COMMANDS = [
     { keys: ["x"], help: "Pick up the subtree", run: (pane) => pane.editor.pickUp(pane) },
     { keys: ["v"], help: "Put it down under the selected node", run: (pane) => pane.editor.putDown(pane) },
   ],
-  [
-    {
-      keys: ["Ctrl+z"],
-      help: "Undo",
-      icon: "M5.5 3L2.5 6l3 3M2.5 6h7a3.5 3.5 0 010 7H7",
-      run: (pane) => pane.link.send(() => ({ ask: "undo" })),
-    },
-    {
-      keys: ["Ctrl+Shift+z", "Ctrl+y"],
-      help: "Redo",
-      icon: "M10.5 3l3 3-3 3M13.5 6h-7a3.5 3.5 0 000 7H9",
-      run: (pane) => pane.link.send(() => ({ ask: "redo" })),
-    },
-  ],
 ];
 
 const GESTURES = [
@@ -103,6 +89,7 @@ const GESTURES = [
   ["Drag onto or beside a node", "Move; copy, if in the other tree"],
   ["Drag the background", "Pan"],
   ["Ctrl+wheel, +, -, 0", "Zoom and fit"],
+  ["Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"],
 ];
 
 const keyText = (command) =>
@@ -116,7 +103,6 @@ const commandKeys = (commands, pane) =>
 
 class Toolbar {
   constructor(editor) {
-    this.buttons = {};
     const tool = (command) => {
       const run = () => {
         editor.active.canvas.element.focus({ preventScroll: true });
@@ -129,7 +115,7 @@ class Toolbar {
         command.text && span("tk-word", command.text),
       );
       made.tabIndex = -1; // each has a key
-      return (this.buttons[command.help] = made);
+      return made;
     };
     const rows = [...GESTURES, ...COMMANDS.flat().map((command) => [keyText(command), command.help])];
     const help = div(
@@ -145,12 +131,7 @@ class Toolbar {
     const groups = COMMANDS.map((group) =>
       div("tk-group", group.filter((command) => command.icon).map(tool)),
     );
-    groups.at(-1).append(toggle);
+    groups.push(div("tk-group", editor.kept.history, toggle));
     this.element = div("", div("tk-toolbar", groups), help);
-  }
-
-  show({ can_undo, can_redo }) {
-    this.buttons.Undo.disabled = !can_undo;
-    this.buttons.Redo.disabled = !can_redo;
   }
 }

@@ -6,6 +6,7 @@ class Editor {
     this.link.onReply = ({ error }) => this.say(error ?? this.state.error);
     this.detailLink = new Link(model);
     const { kinds, presets } = model.get("_menu");
+    this.kept = new KeptBar(model, this.link);
     this.controls = new Controls(this, kinds);
     this.toolbar = new Toolbar(this);
     this.panes = ["a", "b"].map((side) => new Pane(side, this));
@@ -42,6 +43,7 @@ class Editor {
       presets.map(({ name, title }) => html("option", { value: name }, title)),
     );
     this.root.append(
+      this.kept.element,
       div("tk-top", this.presets, this.idea),
       this.controls.element,
       div("", this.readout, this.note, div("tk-waiting", WAITING)),
@@ -53,9 +55,8 @@ class Editor {
       this.message,
       this.why.element,
     );
-    const history = commandKeys(COMMANDS.at(-1), this.panes[0]);
     this.root.addEventListener("keydown", (event) => {
-      if (!event.target.matches("textarea, .tk-rename, .tk-mutation input")) dispatchKey(event, history);
+      if (!event.target.matches("textarea, .tk-rename, .tk-mutation input")) dispatchKey(event, this.kept.keys);
     });
 
     this.update = () => this.show(model.get("_state"));
@@ -119,7 +120,7 @@ class Editor {
   }
 
   show(state) {
-    const fresh = state.preset_loads !== this.state?.preset_loads;
+    const fresh = state.loads !== this.state?.loads;
     this.state = state;
     const tallest = Math.max(state.a.height, state.b.height);
     this.height = clamp(1.15 * tallest + 2 * PADDING, fresh ? 170 : this.height, 340); // shrinking would move the page
@@ -134,7 +135,6 @@ class Editor {
     this.light();
     this.presets.value = state.preset;
     this.idea.textContent = state.idea || "Select a node and edit it, or type in the box under a tree.";
-    this.toolbar.show(state);
     this.say(state.error);
     redraw(this.readout, drawReadout(state));
     this.settle();
@@ -177,8 +177,8 @@ class Editor {
     clearTimeout(this.timer);
     this.model.off("change:_state", this.update);
     this.model.off("change:note", this.showNote);
-    for (const part of [this.link, this.detailLink, this.why, ...this.panes.map((pane) => pane.canvas)])
-      part.close();
+    const canvases = this.panes.map((pane) => pane.canvas);
+    for (const part of [this.link, this.detailLink, this.kept, this.why, ...canvases]) part.close();
   }
 }
 
@@ -197,6 +197,7 @@ function drawReadout({ figures, change, value }) {
 }
 
 export default {
+  initialize,
   render({ model, el }) {
     const editor = new Editor(model, el);
     return () => editor.close();

@@ -47,4 +47,4 @@ class Link {
   }
 }
 
-const WAITING = "Waiting for Python. If the kernel was restarted, run this cell again.";
+const WAITING = "Waiting for Python. If the kernel was restarted, run this cell again: it restores your work.";

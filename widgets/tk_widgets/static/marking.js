@@ -1,10 +1,10 @@
 // The marking widget: a few pages at a time, each a canvas with its candidates listed under it.
 class PageCard {
-  constructor(page, link, lookUp) {
+  constructor(page, name, link, lookUp) {
     const mark = (node) => link.send(() => ({ ask: "mark", page, node }));
     const fold = (node) => link.send(() => ({ ask: "fold", page, node }));
     Object.assign(this, { page, mark, lookUp });
-    const canvas = (this.canvas = new Canvas(`Page ${page}`, {
+    const canvas = (this.canvas = new Canvas(name, {
       press: (box) => {
         canvas.select(box);
         mark(canvas.node);
@@ -20,7 +20,9 @@ class PageCard {
     const keys = { ...moves, Enter: choose, " ": choose, f: () => fold(canvas.node) };
     canvas.element.addEventListener("keydown", (event) => dispatchKey(event, keys));
     [this.badge, this.list, this.about] = [span("tk-badge"), div("tk-candidates"), div("tk-about tk-muted")];
-    const title = div("tk-pane-title", html("b", {}, `Page ${page}`), this.badge);
+    const none = () => link.send(() => ({ ask: "none", page }));
+    this.none = button("None here: this page has no such node", none, "None here");
+    const title = div("tk-pane-title", html("b", { title: name }, name), this.badge, this.none);
     this.element = html(
       "div",
       { class: "tk-pane", "data-page": page },
@@ -47,6 +49,7 @@ class PageCard {
     canvas.paint("tk-marked", boxes(marked));
     canvas.paint("tk-predicted", boxes(predicted));
     fill(this.badge, { "data-kind": verdict.kind }, []).textContent = verdict.text;
+    this.none.setAttribute("aria-pressed", verdict.kind === "none");
 
     const focused = this.list.contains(document.activeElement) && document.activeElement.dataset.node;
     const rows = listed.map(([node, about]) => {
@@ -100,7 +103,9 @@ function render({ model, el }) {
   const message = html("div", { class: "tk-message", role: "alert" });
   link.onReply = ({ error }) => (message.textContent = error ?? model.get("_state").error);
   const [summary, strip, panes] = [div("tk-idea"), div("tk-strip"), div("tk-panes")];
-  const { labels, pages } = model.get("_state");
+  const kept = new KeptBar(model, link);
+  root.addEventListener("keydown", (event) => dispatchKey(event, kept.keys));
+  const { labels, names } = model.get("_state");
   const find = html(
     "select",
     {
@@ -111,12 +116,11 @@ function render({ model, el }) {
     labels.map((label, at) => html("option", { value: at }, label)),
   );
   const clear = button("Clear all marks", () => link.send(() => ({ ask: "clear" })), "Clear marks");
-  const tabs = pages.map((_, page) =>
-    button(`Page ${page}`, () => link.send(() => ({ ask: "turn", page })), page),
-  );
+  const tabs = names.map((name, page) => button(name, () => link.send(() => ({ ask: "turn", page })), page));
   strip.append(...tabs);
   root.append(
-    div("", div("tk-top", summary, field("Find", find), clear), div("tk-waiting", WAITING)),
+    kept.element,
+    div("", div("tk-top", summary, field("Find", find), clear, kept.history), div("tk-waiting", WAITING)),
     strip,
     message,
     panes,
@@ -128,7 +132,7 @@ function render({ model, el }) {
     const state = model.get("_state");
     if (state.cards[0].page !== cards[0]?.page) {
       closeCards();
-      cards = state.cards.map(({ page }) => new PageCard(page, link, lookUp));
+      cards = state.cards.map(({ page }) => new PageCard(page, names[page], link, lookUp));
       redraw(
         panes,
         cards.map((card) => card.element),
@@ -137,9 +141,9 @@ function render({ model, el }) {
     cards.forEach((card, at) => card.show(state.cards[at], state.pages[card.page]));
     state.pages.forEach(({ kind, text }, page) => {
       const current = String(cards.some((card) => card.page === page));
-      fill(tabs[page], { "data-kind": kind, "aria-current": current, title: `Page ${page}: ${text}` }, []);
+      fill(tabs[page], { "data-kind": kind, "aria-current": current, title: `${names[page]}: ${text}` }, []);
     });
-    strip.hidden = cards.length === pages.length;
+    strip.hidden = cards.length === names.length;
     summary.textContent = state.summary;
     message.textContent = state.error;
   }
@@ -148,9 +152,10 @@ function render({ model, el }) {
   return () => {
     model.off("change:_state", show);
     closeCards();
+    kept.close();
     link.close();
     lookUp.close();
   };
 }
 
-export default { render };
+export default { initialize, render };
