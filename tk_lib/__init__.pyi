@@ -1,4 +1,15 @@
-from .classifier import TreeClassifier as TreeClassifier
+from . import brackets as brackets
+from . import distributed as distributed
+from . import drawing as drawing
+from . import explaining as explaining
+from . import fragments as fragments
+from . import kernels as kernels
+from . import limits as limits
+from . import marking as marking
+from . import plots as plots
+from . import readers as readers
+from . import text as text
+from .learners.classifier import TreeClassifier as TreeClassifier
 from .explaining import arithmetic as arithmetic
 from .explaining import explain as explain
 from .explaining import node_matrix as node_matrix
@@ -12,6 +23,8 @@ from .kernels import OrderedTreeKernel as OrderedTreeKernel
 from .kernels import PartialTreeKernel as PartialTreeKernel
 from .kernels import PolynomialKernel as PolynomialKernel
 from .kernels import PrecomputedKernel as PrecomputedKernel
+from .kernels import ProductKernel as ProductKernel
+from .kernels import VectorSimilarity as VectorSimilarity
 from .kernels import SimilarityTable as SimilarityTable
 from .kernels import SubsetTreeKernel as SubsetTreeKernel
 from .kernels import SubtreeKernel as SubtreeKernel
@@ -20,8 +33,8 @@ from .marking import AnchoredKernel as AnchoredKernel
 from .marking import MarkedTreeKernel as MarkedTreeKernel
 from .marking import NodeMarker as NodeMarker
 from .marking import PlaceKernel as PlaceKernel
-from .nystroem import Nystroem as Nystroem
-from .perceptron import VotedPerceptron as VotedPerceptron
+from .learners.nystroem import Nystroem as Nystroem
+from .learners.perceptron import VotedPerceptron as VotedPerceptron
 from .readers import Page as Page
 from .readers import Pair as Pair
 from .readers import read_examples as read_examples

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .engine import wide
-from .engine.jit import Floats
-from .kernels import Kernel
-from .kernels.corpus import Corpus, Item
+from .common import logs
+from .common.arrays import Floats
+from .kernels import Block, Kernel
+from .kernels.base import corpora
+from .kernels.corpus import Corpus
+from .kernels.items import Item
 
 try:
     import dask.array
@@ -45,14 +47,14 @@ def dask_gram(
     cluster = client or distributed.get_client()
 
     def send(corpus: Corpus) -> list[tuple[Any, int]]:
-        corpus.kernel._block(corpus.items[:1])  # report bad settings here, not on a worker
+        Block(corpus.kernel, corpus.items[:1])  # report bad settings here, not on a worker
         # Unlike scattered data, a task's argument stays with the scheduler, and outlives any worker.
         parts = corpus.split(blocks_per_chunk)
         return [
             (cluster.submit(pickle.loads, distributed.protocol.pickle.dumps(p)), len(p.items)) for p in parts
         ]
 
-    row_corpus, column_corpus = clone(kernel)._corpora(rows, columns)
+    row_corpus, column_corpus = corpora(clone(kernel), rows, columns)
     square, row_parts = column_corpus is row_corpus, send(row_corpus)
     column_parts = row_parts if square else send(column_corpus)
     chunks = {}
@@ -82,7 +84,7 @@ def store_gram(gram: Any, path: str | os.PathLike[str], client: distributed.Clie
 
 
 def _chunk(rows: Corpus, columns: Corpus | None, log: bool) -> Floats:
-    return rows.matrix(columns or rows, wide.log if log else wide.to_float, threads=0)
+    return rows.matrix(columns or rows, logs.log if log else logs.to_float, threads=0)
 
 
 def _write(chunk: Floats, path: Path, place: tuple[slice, slice]) -> None:

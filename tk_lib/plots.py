@@ -14,9 +14,9 @@ from sklearn.decomposition import KernelPCA
 from sklearn.utils import check_array, check_consistent_length
 
 from .drawing import Drawing, draw
-from .engine.jit import Floats
+from .common.arrays import Floats
 from .kernels import Kernel
-from .kernels.corpus import Item, as_forest, as_forests
+from .kernels.items import Item, as_forest, as_forests
 from .tree import Tree
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; shapes carry on where they run out.

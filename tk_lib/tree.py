@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from operator import index
@@ -143,6 +143,54 @@ class Tree:
             self.labels[:node] + subtree.labels + self.labels[end:],
             self.arities[:node] + subtree.arities + self.arities[end:],
         )
+
+    def relabel(self, function: Callable[[str], str]) -> Tree:
+        """A tree of the same shape, with each label changed by a function.
+
+        Parameters
+        ----------
+        function : callable
+            It takes a label, and gives the new one.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.parse("(NP-SBJ (D The) (N Owl))").relabel(lambda label: label.split("-")[0].lower())
+        Tree.parse('(np (d the) (n owl))')
+        """
+        return self._unchecked(tuple(map(_label, map(function, self.labels))), self.arities)
+
+    def prune(self, predicate: Callable[[str], object]) -> Tree:
+        """A copy without the nodes whose label passes a test, and without all that is below them.
+
+        Parameters
+        ----------
+        predicate : callable
+            It takes a label, and says whether to remove that node. Removing the root is a ValueError.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.parse("(body (nav a a) (p b) script)").prune(lambda label: label in ("nav", "script"))
+        Tree.parse('(body (p b))')
+        """
+        if predicate(self.label):
+            raise ValueError(f"pruning the root, {self.label!r}, would leave no tree")
+        kept, arities, node = [0], list(self.arities), 1
+        while node < len(self):
+            if predicate(self.labels[node]):
+                arities[self.parents[node]] -= 1
+                node += self.sizes[node]
+            else:
+                kept.append(node)
+                node += 1
+        return self._unchecked(tuple(self.labels[k] for k in kept), tuple(arities[k] for k in kept))
 
     def _end(self, node: int) -> int:
         if not 0 <= node < len(self):

@@ -1,1 +1,1 @@
-"""The compiled core that every kernel runs on. Read graph, layout, rules and sweep, in that order."""
+"""The compiled core that every tree kernel runs on. Read graph, roles, rules and sweep, in that order."""

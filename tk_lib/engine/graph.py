@@ -39,7 +39,7 @@ def extend_code(codebook: Codebook, code: int, symbol: int, learn: bool) -> int:
     The code of a single symbol is odd (`2 * symbol + 1`). That of a longer sequence is twice its place
     in a hash table. Unless `learn` is set, a sequence that the table lacks has the code NONE.
     """
-    entry = np.uint64((code + 1) << 32 | symbol)
+    entry = np.uint64((np.int64(code) + 1) << 32 | symbol)
     place = np.int64(entry * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(36)) & (len(codebook) - 1)
     while codebook[place] != entry and codebook[place] != 0:
         place = (place + 1) & (len(codebook) - 1)

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .graph import Graph
-from .jit import Floats, Indices, compiled, inner_loop
-from .rules import ELASTIC, Rule
+from .jit import Indices, compiled, inner_loop
+from .rules import Matching, Rule
 from .wide import Number, Numbers, add, add_into, mul
 
 
@@ -36,8 +36,8 @@ def fill_outside(
     rows: Spine,
     column_graph: Graph,
     columns: Spine,
-    families: tuple[Indices, Indices],
-    similarity: Floats,
+    family: Indices,
+    matching: Matching,
     below: Numbers,
     outside: Numbers,
     stop: NDArray[np.bool_],
@@ -45,22 +45,23 @@ def fill_outside(
     """Turn `outside` from zeros into O. `below` is W, by row subtree and column subtree."""
     s_row = np.zeros(len(columns.child_spine) + 1, outside.dtype)
     column_label = column_graph.label[columns.subtree]
-    column_family = families[1][column_label].astype(np.int64)
+    column_family = family[column_label].astype(np.int64)
     column_family[columns.first_child[:-1] == columns.first_child[1:]] = -1  # no candidate is below these
     outside[0] = 1
     for p in range(1, len(rows.parent)):
         around = outside[p]  # so far it holds the terms in which p's own parent takes part
-        if rule.kind == ELASTIC:
+        if rule.elastic:
             for q in range(1, len(columns.parent)):
                 around[q] = add(around[q], around[columns.parent[q]])
-        add_into(around, 1.0, outside[rows.parent[p] if rule.kind == ELASTIC else 0])
+        add_into(around, 1.0, outside[rows.parent[p] if rule.elastic else 0])
         if rows.first_child[p] < rows.first_child[p + 1]:
             label = graph.label[rows.subtree[p]]
-            for twin in np.flatnonzero(column_family == families[0][label]):
+            for twin in np.flatnonzero(column_family == matching.family[label]):
                 if stop[0]:
                     return
-                other = column_label[twin]
-                match = rule.decay * (similarity[label, other] if label < len(similarity) else 1.0)
+                match = rule.decay
+                if label < len(matching.offset):
+                    match *= matching.scores[matching.offset[label] + column_label[twin]]
                 term = mul(match, around[twin])
                 _pass_to_children(rows, p, columns, twin, term, below, s_row, outside, stop)
 

@@ -4,18 +4,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Indices, inner_loop
-from .layout import Columns
+from ..common.arrays import Floats, Integers
+from .jit import Indices, compiled, inner_loop
+from .roles import Columns
 from .wide import Number, Numbers, add, add_into, mul
 
-SUBSET, SUBTREE, SEQUENCE, ELASTIC = range(4)
-VECTOR = 8
+VECTOR = 8  # a loop over fewer values than this gains nothing from the processor's vector instructions
 
 
 class Rule(NamedTuple):
-    kind: int
+    """How C of two nodes follows from their children. The defaults give the ordered kernel."""
+
     decay: float
     gap: float = 1.0  # the ordered kernel is the partial tree kernel with gaps that cost nothing
+    by_production: bool = False  # a fragment takes all children of a node, or none
+    may_stop: bool = True  # if it takes a node, it may still leave out what is below
+    elastic: bool = False  # an edge may stretch over a path
+    has_edges: bool = True  # without them, a fragment is one node
+
+
+RULES: dict[str, dict[str, bool]] = {
+    "subset": {"by_production": True},
+    "subtree": {"by_production": True, "may_stop": False},
+    "partial": {},
+    "ordered": {},
+    "elastic": {"elastic": True},
+    "labels": {"has_edges": False},
+}
+
+
+class Matching(NamedTuple):
+    """How the labels of the rows match those of the columns."""
+
+    family: Indices  # per row label: the family of column labels that it matches, or NONE
+    offset: Integers  # per row label that has a similarity; those labels come first
+    scores: Floats  # the similarity of row label a and column label b is scores[offset[a] + b]
 
 
 class Table(NamedTuple):
@@ -53,7 +76,7 @@ def product_rule(
     work: Numbers,
 ) -> None:
     """Equal productions pair child i with child i. Only a subset tree may stop at a child."""
-    stop_here = 1.0 if rule.kind == SUBSET else 0.0
+    stop_here = 1.0 if rule.may_stop else 0.0
     below = work[0]
     values[:] = rule.decay if len(children) else 1 - stop_here
     for i, child in enumerate(children):
@@ -93,7 +116,7 @@ def sequence_rule(
             first, last = strips[j] - strips[0], strips[j + 1] - strips[0]
             below_j, ending_j = below[first:last], ending[first:last]
             for b in range(len(below_j)):
-                values[b], ending_j[b], earlier[b] = _pair(
+                values[b], ending_j[b], earlier[b] = sibling_step(
                     gap, below_j[b], values[b], ending_j[b], earlier[b]
                 )
             j += 1
@@ -104,19 +127,36 @@ def sequence_rule(
                 if strips[k] + b >= strips[k + 1]:
                     break
                 edge = np.uint32(strips[k] - strips[0] + b)
-                value, ending[edge], before = _pair(gap, below[edge], value, ending[edge], before)
+                value, ending[edge], before = sibling_step(gap, below[edge], value, ending[edge], before)
             values[b] = value
     for b in range(len(values)):
         values[b] = mul(rule.decay, values[b])
 
 
 @inner_loop
-def _pair(
+def sibling_step(
     gap: float, below: Number, value: Number, ending: Number, earlier: Number
 ) -> tuple[Number, Number, Number]:
-    """One cell of the table: pair child i with child j, alone or after any earlier pairing."""
+    """One cell of the table S: pair child i with child j, alone or after any earlier pairing.
+
+    `below` is the value of these two children. The other three are sums over pairings, and come back
+    updated: `value` has all so far, `ending` those whose last pair uses child j, and `earlier` those that
+    end above row i and left of column j.
+    """
     new = mul(below, add(1.0, earlier))
     return add(value, new), add(mul(gap, ending), new), add(mul(gap, earlier), ending)
+
+
+@compiled
+def fill_s_table(gap: float, below: Numbers, table: Numbers) -> None:
+    """S(i, j) sums the ways to pair some of the first i children with some of the first j, in order."""
+    table[:] = gap * gap  # what it is worth to pair none
+    ending = np.zeros(below.shape[1], table.dtype)
+    for i in range(below.shape[0]):
+        added = earlier = mul(0.0, table[0, 0])
+        for j in range(below.shape[1]):
+            added, ending[j], earlier = sibling_step(gap, below[i, j], added, ending[j], earlier)
+            table[i + 1, j + 1] = add(table[i, j + 1], added)
 
 
 @inner_loop

@@ -1,12 +1,12 @@
 """Compare every item of one block with every item of another, in one pass over the row nodes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..common.arrays import Mask
 from .graph import NONE, Graph, indices, key_of
-from .jit import Floats, Indices, compiled, inner_loop
-from .layout import ROUTES, Ascent, Columns, Rows
-from .rules import ELASTIC, SEQUENCE, Rule, Table, product_rule, sequence_rule, sum_over_subtrees
+from .jit import Indices, compiled, inner_loop
+from .roles import ROUTES, Ascent, Columns, Rows
+from .rules import Matching, Rule, Table, product_rule, sequence_rule, sum_over_subtrees
 from .wide import Numbers, add, add_into, mul
 
 
@@ -18,16 +18,14 @@ def sweep(
     column_graph: Graph,
     columns: Columns,
     ascent: Ascent,
-    family: Indices,
-    similarity: Floats,
+    matching: Matching,
     storage: Numbers,
     out: Numbers,
     record: Numbers,
-    stop: NDArray[np.bool_],
+    stop: Mask,
 ) -> None:
     """Add the kernel values to `out`, whose type decides between float and wide arithmetic.
 
-    `family` translates row labels to column families. The first labels of both sides have a `similarity`.
     Unless `record` is empty, it receives C and the table's value for every pair of nodes.
     """
     count, column_count = len(graph.label), len(column_graph.label)
@@ -49,7 +47,7 @@ def sweep(
                     return
                 _fill_row(
                     rule, graph, computed, columns, ascent, column_label,
-                    family, similarity, table, work, record,
+                    matching, table, work, record,
                 )  # fmt: skip
                 computed += 1
             start, width = table.start[node], table.width[node]
@@ -76,8 +74,7 @@ def _fill_row(
     columns: Columns,
     ascent: Ascent,
     column_label: Indices,
-    family: Indices,
-    similarity: Floats,
+    matching: Matching,
     table: Table,
     work: Numbers,
     record: Numbers,
@@ -85,26 +82,26 @@ def _fill_row(
     """Find the node's group and apply the rule. An elastic row then spreads over all columns."""
     row = table.values[table.slot[node]]
     children = graph.child[graph.first_child[node] : graph.first_child[node + 1]]
-    key = key_of(graph, node, family, columns.productions, False)
+    key = key_of(graph, node, matching.family, columns.productions, False)
     group = NONE if key == NONE else columns.group_with[key]
     start = end = 0
-    if rule.kind == ELASTIC and (len(children) or group != NONE):
+    if rule.elastic and (len(children) or group != NONE):
         row[:] = 0
     if group != NONE:
         start, end = columns.first_node[group], columns.first_node[group + 1]
-        values = row[start:end] if rule.kind == ELASTIC else row[: end - start]
+        values = row[start:end] if rule.elastic else row[: end - start]
         strips = columns.first_edge[columns.first_strip[group] : columns.first_strip[group + 1] + 1]
-        if rule.kind < SEQUENCE:
+        if rule.by_production:
             product_rule(rule, children, strips, columns, table, values, work)
         else:
             sequence_rule(rule, children, strips, columns, table, values, work)
-        if graph.label[node] < len(similarity):
-            similar, labels = similarity[graph.label[node]], column_label[start:end]
+        if graph.label[node] < len(matching.offset):
+            offset, labels = matching.offset[graph.label[node]], column_label[start:end]
             for b in range(len(values)):
-                values[b] = mul(similar[labels[b]], values[b])
+                values[b] = mul(matching.scores[np.uint64(offset + labels[b])], values[b])
         if len(record):
             add_into(record[0, node][start:], 1.0, values)
-    if rule.kind == ELASTIC:
+    if rule.elastic:
         route = ascent.first_step[group % ROUTES :]
         steps = ascent.steps[route[0] : route[0 if group == NONE else 1]]
         start, end = 0, len(column_label) if len(children) or group != NONE else 0

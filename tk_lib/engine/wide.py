@@ -1,10 +1,8 @@
-"""Numbers that cannot overflow.
+"""The engine's numbers that cannot overflow. They never leave it: `to_values` turns them into logarithms.
 
-Kernel values are float64 while they fit. Past that they are *wide*: a mantissa and an exponent that
-mean `mantissa * STEP ** exponent`, carried as the real and imaginary part of a complex128. A float
-that is cast to complex gets exponent 0, which is its right wide form.
-
-Compiled code does its arithmetic with `add` and `mul`, so numba builds both versions from one source.
+A *wide* number is a mantissa and an exponent that mean `mantissa * STEP ** exponent`. They are carried as the
+real and imaginary part of a complex128, so a float that is cast to complex is already in its wide form.
+Compiled code does its arithmetic with `add` and `mul`, and numba builds both versions from one source.
 """
 
 from collections.abc import Callable
@@ -15,20 +13,16 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from .jit import Floats, Indices, compiled, inner_loop
+from ..common import logs
+from ..common.arrays import Floats
+from ..common.logs import LARGEST, Values
+from .jit import compiled, inner_loop
 
 Number = Any  # float64 or wide
 Numbers = NDArray[Any]
 WIDE = np.complex128
-BITS = 256
-STEP = 2.0**BITS
+STEP = 2.0**256
 SHRINK = (1.0, STEP**-1, STEP**-2, STEP**-3)
-LARGEST = 1e250  # floats stay below this, so that a small value over a large one cannot underflow
-ROUNDING = 1e-14
-
-
-class KernelOverflowError(OverflowError, ValueError):
-    """A value that float64 can't hold."""
 
 
 @inner_loop
@@ -52,14 +46,17 @@ def _mul_wide(x: complex, y: complex) -> complex:
 
 
 def _either(plain: Callable[[Any, Any], Any], wide: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """One operation for both kinds of number. numba chooses by their types, once, when it compiles."""
+
+    def in_python(x: Number, y: Number) -> Number:
+        return wide(x, y) if isinstance(x, complex) or isinstance(y, complex) else plain(x, y)
+
     def choose(x, y):  # type: ignore[no-untyped-def]  # numba wants the signature of what it returns
-        if numba.complex128 in (x, y):
-            return lambda x, y: in_wide(x, y)
-        return plain
+        return (lambda x, y: in_wide(x, y)) if numba.complex128 in (x, y) else plain
 
     in_wide = inner_loop(wide)
-    overload(plain, jit_options={"forceinline": True})(choose)
-    return plain
+    overload(in_python, jit_options={"forceinline": True})(choose)
+    return in_python
 
 
 add = _either(lambda x, y: x + y, _add_wide)
@@ -73,125 +70,24 @@ def add_into(total: Numbers, factor: float, values: Numbers) -> None:
 
 
 @compiled
-def _add_arrays(x: Numbers, y: Numbers) -> None:
-    for k in range(len(x)):
-        x[k] = add(x[k], y[k])
-
-
-@compiled
-def _mul_arrays(x: Numbers, y: Numbers) -> None:
-    for k in range(len(x)):
-        x[k] = mul(x[k], y[k])
-
-
-@compiled
-def sum_cells(values: Numbers, row_cell: Indices, column_cell: Indices, out: Numbers) -> None:
-    """Add each value to the cell of `out` that its row and column belong to."""
-    for i, row in enumerate(row_cell):
-        for j, column in enumerate(column_cell):
-            out[row, column] = add(out[row, column], values[i, j])
-
-
-@compiled
 def fits(values: Floats) -> bool:
-    """Whether float64 served: an overflow on the way leaves inf or NaN in every value that it touches."""
+    """`logs.fits`, in one pass and without NumPy's overhead, which would show in the time of one pair."""
     fitting = True
     for value in values.flat:
         fitting &= bool(abs(value) < LARGEST)
     return fitting
 
 
-def is_wide(values: Numbers) -> bool:
-    return values.dtype.kind == "c"
-
-
-def widen(values: Numbers) -> Numbers:
-    if is_wide(values):
-        return values
-    exponent = np.frexp(values)[1] // BITS
-    return np.asarray(np.ldexp(values, -BITS * exponent) + 1j * exponent)
-
-
-def _elementwise(plain: np.ufunc, wide: Callable[..., None], x: Numbers, y: Numbers | float) -> Numbers:
-    y = np.asarray(y)
-    if not is_wide(x) and not is_wide(y):
-        with np.errstate(over="ignore"):
-            result: Numbers = plain(x, y)
-        if fits(result.reshape(1, -1)):
-            return result
-    result, other = (np.array(side, order="C") for side in np.broadcast_arrays(widen(x), widen(y)))
-    wide(result.ravel(), other.ravel())
-    return result
-
-
-def plus(x: Numbers, y: Numbers | float) -> Numbers:
-    return _elementwise(np.add, _add_arrays, x, y)
-
-
-def times(x: Numbers, y: Numbers | float) -> Numbers:
-    return _elementwise(np.multiply, _mul_arrays, x, y)
-
-
-def inverse_root(values: Numbers) -> Numbers:
-    """1 / sqrt(value), and 0 for 0."""
-    inverse: Floats = np.divide(1, np.sqrt(values.real), out=np.zeros(len(values)), where=values.real > 0)
-    if not is_wide(values):
-        return inverse
-    exponent, odd = np.divmod(values.imag, 2)
-    return np.asarray(inverse / np.sqrt(STEP) ** odd - 1j * exponent)
-
-
-@compiled
-def _scale_to_cosines(values: Floats, row_scale: Floats, column_scale: Floats) -> None:
-    for i in range(len(row_scale)):
-        for j in range(len(column_scale)):
-            cosine = values[i, j] * row_scale[i] * column_scale[j]
-            values[i, j] = 1.0 if abs(cosine - 1) < ROUNDING else cosine
-
-
-def cosines(values: Numbers, row_scale: Numbers, column_scale: Numbers) -> Numbers:
-    """Scale rows and columns, in place where that is possible. Equal trees come out at exactly 1."""
-    if is_wide(values) or is_wide(row_scale) or is_wide(column_scale):
-        values = times(times(widen(values), row_scale[:, None]), column_scale)
-        values[abs(to_float(values) - 1) < ROUNDING] = 1
-    else:
-        _scale_to_cosines(values, row_scale, column_scale)
+def to_values(numbers: Numbers) -> Values:
+    if numbers.dtype != WIDE:
+        return numbers
+    values = logs.as_logs(numbers.real)
+    values["log"] += numbers.imag * np.log(STEP)
     return values
 
 
-def log(values: Numbers) -> Floats:
-    """The natural logarithm; -inf where the value is exactly 0."""
-    if (values.real < 0).any():
-        raise ValueError("a kernel value is negative and has no logarithm; use a similarity that is not")
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(values.real) + values.imag * np.log(STEP))
-
-
-def log_size(values: Numbers) -> Floats:
-    """The logarithm of the absolute value."""
-    return log(abs(values.real) + 1j * values.imag if is_wide(values) else abs(values))
-
-
-def argmax(values: Numbers) -> NDArray[np.int64]:
-    """The place of each row's largest value."""
-    if not is_wide(values):
-        return np.asarray(values.argmax(axis=1))
-    signs = np.sign(values.real)
-    sizes = log_size(np.where(signs, values, 1))
-    return np.asarray(
-        np.where(signs == signs.max(axis=1, keepdims=True), signs * sizes, -np.inf).argmax(axis=1)
-    )
-
-
-def to_float(values: Numbers) -> Floats:
-    if not is_wide(values):
+def from_values(values: Values) -> Numbers:
+    if not logs.is_logs(values):
         return values
-    with np.errstate(over="ignore"):
-        floats: Floats = np.ldexp(values.real, (BITS * values.imag.clip(-9, 9)).astype(np.int32))
-    if np.isinf(floats).any():
-        digits = log_size(values).max() / np.log(10)
-        raise KernelOverflowError(
-            f"a kernel value of about 1e{digits:.0f} is too large for float64; "
-            "use normalize=True, log_gram or a smaller decay"
-        )
-    return floats
+    exponent, rest = np.divmod(np.where(values["sign"], values["log"], 0), np.log(STEP))
+    return np.asarray(values["sign"] * np.exp(rest) + 1j * exponent)

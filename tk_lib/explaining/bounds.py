@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.graph import Graph
-from ..engine.jit import Floats, compiled, inner_loop
+from ..common.arrays import Floats
+from ..engine.jit import compiled, inner_loop
 
 Ints = NDArray[np.int64]
 FLOOR = -600.0  # smaller terms of a bound are rounded up to exp(FLOOR) times the largest, never down to 0

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.perceptron import poll
+from ..engine.voting import poll
 from ..kernels.corpus import Corpus
-from ..perceptron import History
+from ..learners.perceptron import History
 from ..tree import Forest
 from .linear import LinearForm
 from .logs import Signed
@@ -53,9 +53,8 @@ def _by_wins(form: LinearForm, item: Forest) -> list[int]:
 
 def _of_vote(form: LinearForm, item: Forest, history: History) -> tuple[Signed, float]:
     """A vote is not linear. This is the average of the perceptrons that won it, scaled to their margin."""
-    gram = Corpus(form.kernel, [item]).numbers(Corpus(form.kernel, form.kernel._items(form.support)))
-    kernel_values, margin = Signed.of(gram[0]), np.zeros(1)
-    poll(gram, *history, margin, np.zeros(1, gram.dtype))
+    gram = Corpus(form.kernel, [item]).values(Corpus(form.kernel, form.kernel.check(form.support)))
+    kernel_values, margin = Signed.of(gram[0]), poll(gram, *history)[0]
     logs, signs = kernel_values.logs[history.mistakes], kernel_values.signs[history.mistakes] * history.signs
     up, down = (np.logaddexp.accumulate(np.where(signs == side, logs, -inf)) for side in (1, -1))
     winning = history.survival * np.where(margin > 0, up > down, up < down)

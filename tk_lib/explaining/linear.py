@@ -11,12 +11,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
 from sklearn.utils.validation import check_is_fitted
 
-from ..engine import wide
-from ..engine.jit import Floats
-from ..engine.jobs import Job
+from ..common import logs as large
+from ..common.arrays import Floats
+from ..kernels.block import Block
+from ..kernels.corpus import Corpus
 from ..kernels import ForestKernel, Kernel, PolynomialKernel, PrecomputedKernel, SumKernel, TreeKernel
-from ..kernels.corpus import Item
-from ..perceptron import History, VotedPerceptron
+from ..kernels.items import Item
+from ..learners.perceptron import History, VotedPerceptron
 from ..tree import Forest
 
 DIAGONAL_NODES = 1000  # K(x, x) comes from small Gram matrices, of items with about this many nodes in all
@@ -126,13 +127,7 @@ def terms(kernel: Kernel, items: Sequence[Forest]) -> Iterator[Term]:
 
 def _log_scales(kernel: Kernel, items: Sequence[Forest]) -> Floats:
     """The logarithm of 1 / sqrt(K(x, x)) for each item."""
-    sizes, job = kernel._sizes(items), Job()
-
-    def compute() -> Floats:
-        blocks = (kernel._block(items[span]) for span in spans(sizes, DIAGONAL_NODES))
-        return np.concatenate([wide.log(kernel._scale(block, job)) for block in blocks])
-
-    return job.call(compute, is_long=max(sizes) > DIAGONAL_NODES)
+    return large.log(Corpus(kernel, items, DIAGONAL_NODES).each_block(Block.scale))
 
 
 def spans(sizes: Sequence[int], total: int) -> list[slice]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine import wide
-from ..engine.jit import Floats
+from ..common import logs as large
+from ..common.arrays import Floats
 
 Number = float | Decimal  # a Decimal only where float64 is too narrow; both take formats such as ".4g"
 NOISE = 1e-11  # a sum this small, relative to its terms, has cancelled
@@ -30,7 +30,8 @@ class Signed(NamedTuple):
     @classmethod
     def of(cls, values: NDArray[Any]) -> "Signed":
         """From floats, or from the engine's wide numbers."""
-        return cls(wide.log_size(values), np.sign(values.real))
+        values = large.as_logs(values)
+        return cls(values["log"], values["sign"])
 
     def total(self) -> tuple[float, float]:
         top = float(self.logs.max(initial=-inf))
@@ -50,7 +51,6 @@ def signed_sums(terms: Signed, groups: NDArray[Any], count: int) -> Signed:
 
 def numbers(values: NDArray[Any]) -> list[list[Any]]:
     """A matrix of the engine's numbers as floats, or else all as Decimals."""
-    if not wide.is_wide(values):
+    if not large.is_logs(values):
         return list(values.tolist())
-    step = Decimal(wide.STEP)
-    return [[Decimal(value.real) * step ** int(value.imag) for value in row] for row in values.tolist()]
+    return [[Decimal(str(number(*value))) for value in row] for row in values.tolist()]

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import wide
-from ..engine.jit import Floats
-from ..engine.jobs import interruptibly
+from ..common import logs as large
+from ..common.arrays import Floats
 from ..kernels import TreeKernel
 from ..tree import Tree
 from .logs import Number, numbers
@@ -26,13 +25,7 @@ def node_matrix(kernel: TreeKernel, a: Tree, b: Tree, log: bool = False) -> Floa
     With `log`, its natural logarithm, which never overflows and is -inf where C is 0.
     """
     settings_of(kernel)
-    values = kernel.node_values(a, b)
-    try:
-        return interruptibly(wide.log if log else wide.to_float, values)
-    except OverflowError:
-        raise wide.KernelOverflowError(
-            "C is too large for float64; use log=True or a smaller decay"
-        ) from None
+    return kernel.node_values(a, b, log=log)
 
 
 @dataclass(frozen=True)
@@ -63,9 +56,9 @@ def arithmetic(kernel: TreeKernel, a: Tree, b: Tree, i: int, j: int) -> Arithmet
     x, y = a.subtree(i), b.subtree(j)
     if x.arities[0] * y.arities[0] > MAX_TABLE:
         raise ValueError(f"a table of {x.arities[0]} × {y.arities[0]} children is too large to show")
-    values = kernel.node_values(x, y, below=True)
+    values = kernel.compare_nodes([x], [y], below=True)
     below = numbers(values[np.ix_(x.child_nodes[0], y.child_nodes[0])])
-    real: Any = Decimal if wide.is_wide(values) else float
+    real: Any = Decimal if large.is_logs(values) else float
     decay, children = real(settings.decay), (a.child_nodes[i], b.child_nodes[j])
 
     def nothing(why: str) -> Arithmetic:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..drawing import draw
-from ..engine import wide
-from ..engine.jit import Floats
+from ..common import logs as large
+from ..common.arrays import Floats
 from ..kernels import TreeKernel
-from ..kernels.corpus import Item, as_forest
+from ..kernels.items import Item, as_forest
 from ..tree import Forest, Tree
 from .decision import choose_decision
 from .linear import Term, linear_form, spans, terms
@@ -138,13 +138,12 @@ def explain(
 def _add_nodes(term: Term, a: Weighted, b: Weighted, nodes: list[Floats]) -> Floats:
     """Add each node's contribution to `nodes`. Returns the size of each support tree's."""
     sizes, influence = np.array([len(tree) for tree in b.trees]), np.zeros(len(b.trees))
-    joined = Tree(a.trees[0].labels[-1], a.trees)  # one call for many trees; the added roots are ignored
     scale_a = a.weights.logs.repeat([len(tree) for tree in a.trees])
     totals, bulk = np.zeros((2, len(scale_a)))
-    for span in spans(sizes.tolist(), MATRIX_CELLS // len(joined)):
-        values = term.kernel.node_values(joined, Tree(b.trees[span][0].labels[-1], b.trees[span]))[1:, 1:]
+    for span in spans(sizes.tolist(), MATRIX_CELLS // len(scale_a)):
+        values = term.kernel.compare_nodes(a.trees, b.trees[span])
         starts = sizes[span].cumsum() - sizes[span]
-        if wide.is_wide(values):
+        if large.is_logs(values):
             logs, signs = Signed.of(values)
             logs += scale_a[:, None] + b.weights.logs[span].repeat(sizes[span])
             parts = np.add.reduceat(_floats(Signed(logs, signs)), starts, axis=1)
@@ -164,7 +163,7 @@ def _add_nodes(term: Term, a: Weighted, b: Weighted, nodes: list[Floats]) -> Flo
 
 def _floats(values: Signed) -> Floats:
     if values.logs.max() > 690:
-        raise wide.KernelOverflowError(
+        raise large.KernelOverflowError(
             "this decision is too large for float64; use a kernel with normalize=True"
         )
     return np.exp(values.logs) * values.signs

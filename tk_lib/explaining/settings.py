@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .. import kernels
 from ..fragments import MutationScores
 from ..kernels.similarity import Similarity
+from ..kernels.trees import checked_decay
 
 
 class Settings(NamedTuple):
@@ -21,7 +22,7 @@ def settings_of(kernel: kernels.TreeKernel) -> Settings:
             f"expected one tree kernel, such as OrderedTreeKernel(), not a {type(kernel).__name__}; "
             "of a combined kernel, pass one of its parts"
         )
-    rule = kernel._rule()
+    decay, gap = checked_decay("decay", kernel.decay), checked_decay("gap", kernel.gap)
     if isinstance(kernel.similarity, kernels.Mutations):
-        return Settings(kernel.kind, rule.decay, rule.gap, kernel.similarity.scores, None)
-    return Settings(kernel.kind, rule.decay, rule.gap, None, kernel.similarity)
+        return Settings(kernel.kind, decay, gap, kernel.similarity.scores, None)
+    return Settings(kernel.kind, decay, gap, None, kernel.similarity)

@@ -8,7 +8,6 @@ from typing import Any, overload
 import numpy as np
 
 from ..drawing import draw
-from ..engine.jobs import Job
 from ..kernels import TreeKernel
 from ..tree import Tree
 from .logs import Number, Signed, number
@@ -101,7 +100,7 @@ def top_fragments(kernel: TreeKernel, a: Tree, b: Tree, k: int = 10, effort: flo
     space = Space(settings, Weighted([a], once), Weighted([b], once))
     search = Search(space, k, budget_for(len(a) + len(b), k, effort))
     best, fragments = search.run(), []
-    total = kernel._compare(kernel._prepare([(a,)]), kernel._prepare([(b,)]), Job())  # never normalised
+    total = kernel.compare(kernel.prepare([a]), kernel.prepare([b]))  # never normalised
     log_total, total_sign = Signed.of(total[0]).total()
     for found in best:
         in_a, in_b = (

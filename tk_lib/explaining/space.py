@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.graph import merge_subtrees
-from ..engine.jit import Floats
+from ..common.arrays import Floats
 from ..tree import Tree
 from . import bounds
 from .alphabet import CLOSE, Alphabet, Word

@@ -1,7 +1,8 @@
 """The kernels that users call."""
 
-from .base import Kernel
-from .combined import ForestKernel, PolynomialKernel, SumKernel
+from .base import Kernel, ProductKernel, SumKernel
+from .block import Block
+from .cosines import VectorSimilarity
 from .precomputed import PrecomputedKernel
 from .similarity import Mutations, SimilarityTable
 from .trees import (
@@ -13,9 +14,11 @@ from .trees import (
     SubtreeKernel,
     TreeKernel,
 )
+from .wrappers import ForestKernel, PolynomialKernel
 
 __all__ = [
     "BagOfLabelsKernel",
+    "Block",
     "ElasticTreeKernel",
     "ForestKernel",
     "Kernel",
@@ -24,9 +27,11 @@ __all__ = [
     "PartialTreeKernel",
     "PolynomialKernel",
     "PrecomputedKernel",
+    "ProductKernel",
     "SimilarityTable",
     "SubsetTreeKernel",
     "SubtreeKernel",
     "SumKernel",
     "TreeKernel",
+    "VectorSimilarity",
 ]

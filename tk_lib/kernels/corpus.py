@@ -1,61 +1,34 @@
-"""Cut many trees into blocks, and a Gram matrix into the tiles where two blocks meet."""
+"""Cut many items into blocks, and a Gram matrix into the tiles where two blocks meet."""
 
 from __future__ import annotations
 
-import reprlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ..conventions import as_list
-from ..engine import wide
-from ..engine.jobs import Job, require_memory, thread_count
-from ..engine.wide import Numbers
-from ..tree import Forest, Tree
+from ..common import logs
+from ..common.jobs import Job, require_memory, thread_count
+from ..common.logs import Values
+from ..common.progress import Progress
+from .block import Block
 
-if TYPE_CHECKING:
-    from .base import Kernel, Prepared
-
-Item = Tree | Forest | tuple[Tree, int]  # the last is a node, for the kernels of tk_lib.marking
 BLOCK_NODES = 2_000, 16_000  # large enough to share subtrees, small enough to stay in the cache
 BLOCK_ITEMS = 1_000
 SHORT_JOB = 2e7  # pairs of nodes; below this, starting threads costs more than it saves
 
 
-def as_forest(item: object, name: str = "the argument") -> Forest:
-    if isinstance(item, Tree):
-        return (item,)
-    is_collection = isinstance(item, Iterable) and not isinstance(item, str | bytes)
-    trees: tuple[Any, ...] = tuple(item) if is_collection else (item,)  # type: ignore[arg-type]
-    if not trees:
-        raise ValueError(f"{name} is an empty forest; a forest needs at least one tree")
-    for tree in trees:
-        if not isinstance(tree, Tree):
-            hint = "; Tree.parse reads brackets, and read_trees a file" if isinstance(tree, str) else ""
-            raise ValueError(f"{name} must be a Tree or a sequence of Trees, not {reprlib.repr(tree)}{hint}")
-    return trees
-
-
-def as_forests(items: Iterable[Item]) -> list[Forest]:
-    """Check users' input. A tree is a forest of one."""
-    listed = as_list(items, "trees or forests")
-    forests = [(x,) if isinstance(x, Tree) else as_forest(x, f"item {k}") for k, x in enumerate(listed)]
-    if not forests:
-        raise ValueError("no trees were given")
-    return forests
-
-
 class Corpus:
-    """Items under one kernel. Each block is prepared once, and serves every later call.
+    """Items that a kernel has checked. Each block is prepared once, and serves every later call.
 
     The blocks depend on the items alone, so results are the same to the bit on any number of threads.
     """
 
-    def __init__(self, kernel: Kernel, items: Sequence[Any], block_nodes: int | None = None) -> None:
+    def __init__(self, kernel: Any, items: Sequence[Any], block_nodes: int | None = None) -> None:
         self.kernel, self.items = kernel, items
-        sizes = kernel._sizes(items)
+        sizes = kernel.sizes(items)
         self.nodes, self.largest = sum(sizes), max(sizes, default=0)
         # Six blocks, if their size allows: more share less, and fewer waste more on the diagonal.
         self.block_nodes = block_nodes or min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
@@ -66,7 +39,8 @@ class Corpus:
                 filled = 0
             filled += size
         self.spans = list(map(slice, starts, [*starts[1:], len(items)]))
-        self.blocks: dict[int, Prepared] = {}
+        self.blocks: dict[int, Block] = {}
+        self.memos: dict[int, Any] = {}  # what the kernel works out for these items, for later calls too
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A stored model holds its trees, and nothing of the engine's layout.
@@ -77,69 +51,89 @@ class Corpus:
         starts = [span.start for span in self.spans[::blocks]]
         return [Corpus(self.kernel, self.items[a:b], self.block_nodes) for a, b in pairwise([*starts, None])]
 
-    def block(self, index: int) -> Prepared:
+    def block(self, index: int) -> Block:
         if index not in self.blocks:
-            self.blocks[index] = self.kernel._block(self.items[self.spans[index]])
+            self.blocks[index] = Block(self.kernel, self.items[self.spans[index]])
         return self.blocks[index]
+
+    def tile(self, i: int, columns: Corpus, j: int) -> Values:
+        """The values between block i of these items and block j of `columns`."""
+        values = self.block(i).against(columns.block(j))
+        if columns is self and i == j:  # the two halves were summed in different orders
+            values = np.where(np.tri(len(values), dtype=bool), values, values.T)
+        return values
+
+    def each_block(self, measure: Callable[[Block], Values]) -> Values:
+        """One value for each item, such as `Block.diagonal` gives for the items of a block."""
+        threads = self._threads(self._own_pairs())
+        parts = Job(self.memos).run(lambda i: measure(self.block(i)), range(len(self.spans)), threads)
+        return np.concatenate(list(map(logs.as_logs, parts)) if any(map(logs.is_logs, parts)) else parts)
+
+    def matrix(
+        self,
+        columns: Corpus,
+        finish: Callable[[Values], Values] = logs.to_float,
+        dtype: DTypeLike = float,
+        threads: int | None = None,
+    ) -> Values:
+        """The kernel between these items and `columns`, with `finish` applied to each tile."""
+        shape, square, job = (len(self.items), len(columns.items)), columns is self, Job(columns.memos)
+        require_memory(
+            shape[0] * shape[1] * np.dtype(dtype).itemsize,
+            f"a Gram matrix of {shape[0]} × {shape[1]}",
+            "use TreeClassifier, Nystroem features, or tk_lib.distributed.dask_gram to store it on disk",
+        )
+        out: Values = np.empty(shape, dtype)
+
+        def fill(i: int, j: int) -> None:
+            out[self.spans[i], columns.spans[j]] = values = finish(self.tile(i, columns, j))
+            if square and i != j:
+                out[self.spans[j], self.spans[i]] = values.T
+
+        def prepare(corpus: Corpus, i: int) -> None:
+            block = corpus.block(i)
+            if square:
+                fill(i, i)
+            elif self.kernel.normalize:
+                block.scale()
+
+        if threads is None:
+            own_pairs = 0 if square else self._own_pairs() + columns._own_pairs()
+            threads = self._threads(self.nodes * columns.nodes + own_pairs)
+        # The first round touches each block once, so that no two threads prepare the same one.
+        sides = [self] if square else [self, columns]
+        first = [(side, i) for side in sides for i in range(len(side.spans)) if square or i not in side.blocks]
+        second = [(i, j) for i in range(len(self.spans)) for j in range(i if square else len(columns.spans))]
+        with Progress("Kernel values", len(first) + len(second)) as progress:
+            for work, tasks in (prepare, first), (fill, second):
+                progress.stride = len(tasks)
+                job.run(lambda task: work(*task), tasks, threads)  # type: ignore[arg-type]  # noqa: B023
+                progress.advance(len(tasks))
+        return out
+
+    def values(self, columns: Corpus) -> Values:
+        """The matrix as floats if they hold all of it, and else as logs."""
+
+        def floats(values: Values) -> Values:
+            if logs.is_logs(values) and abs(values["log"][values["sign"] != 0]).max(initial=0) > 500:
+                raise OverflowError
+            return logs.to_float(values)
+
+        try:
+            return self.matrix(columns, floats)
+        except OverflowError:
+            return self.matrix(columns, logs.as_logs, logs.LOGS)
 
     def _own_pairs(self) -> int:
         """About the pairs of nodes that normalising still needs: each block is compared with itself once."""
         is_prepared = len(self.blocks) == len(self.spans)
         return 0 if is_prepared else self.nodes * min(self.nodes, max(self.block_nodes, self.largest))
 
-    def tile(self, i: int, columns: Corpus, j: int, job: Job) -> Numbers:
-        values = self.kernel._tile(self.block(i), columns.block(j), job)
-        if columns is self and i == j:  # the two halves were summed in different orders
-            values = np.where(np.tri(len(values), dtype=bool), values, values.T)
-        return values
+    def _threads(self, pairs: int) -> int:
+        n_jobs = n_jobs_of(self.kernel)
+        return (pairs > SHORT_JOB) * thread_count(n_jobs) if pairs > SHORT_JOB or n_jobs is not None else 0
 
-    def matrix(
-        self,
-        columns: Corpus,
-        finish: Callable[[Numbers], Numbers] = wide.to_float,
-        dtype: type = float,
-        threads: int | None = None,
-    ) -> Numbers:
-        """The kernel between these items and `columns`, with `finish` applied to each tile."""
-        shape, square, job = (len(self.items), len(columns.items)), columns is self, Job()
-        require_memory(
-            shape[0] * shape[1] * np.dtype(dtype).itemsize,
-            f"a Gram matrix of {shape[0]} × {shape[1]}",
-            "use Nystroem features, or tk_lib.distributed.dask_gram to store it on disk",
-        )
-        out: Numbers = np.empty(shape, dtype)
 
-        def fill(place: tuple[int, int]) -> None:
-            i, j = place
-            out[self.spans[i], columns.spans[j]] = values = finish(self.tile(i, columns, j, job))
-            if square and i != j:
-                out[self.spans[j], self.spans[i]] = values.T
-
-        if threads is None:
-            own_pairs = 0 if square else self._own_pairs() + columns._own_pairs()
-            is_long, n_jobs = self.nodes * columns.nodes + own_pairs > SHORT_JOB, self.kernel._n_jobs()
-            threads = is_long * thread_count(n_jobs) if is_long or n_jobs is not None else 0
-        # The first round touches each block once, so that no two threads prepare the same one.
-        heights, widths = range(len(self.spans)), range(len(columns.spans))
-        if square:
-            job.run(fill, [(i, i) for i in heights], threads)
-        else:
-            fresh = [
-                (side, i) for side in (self, columns) for i in range(len(side.spans)) if i not in side.blocks
-            ]
-            job.run(lambda task: self.kernel._scale(task[0].block(task[1]), job), fresh, threads)
-        job.run(fill, [(i, j) for i in heights for j in widths if j < i or not square], threads)
-        return out
-
-    def numbers(self, columns: Corpus) -> Numbers:
-        """The matrix as floats if they hold it, else as wide numbers."""
-
-        def narrow(values: Numbers) -> Numbers:
-            if wide.is_wide(values) and ((values.real != 0) & (abs(values.imag) > 2)).any():
-                raise OverflowError
-            return wide.to_float(values)
-
-        try:
-            return self.matrix(columns, narrow)
-        except OverflowError:
-            return self.matrix(columns, wide.widen, wide.WIDE)
+def n_jobs_of(kernel: Any) -> int | None:
+    """A kernel's own `n_jobs` or, if it has none, the first that one of its parts has."""
+    return next((n for n in [kernel.n_jobs, *map(n_jobs_of, kernel.parts())] if n is not None), None)

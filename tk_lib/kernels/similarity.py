@@ -1,59 +1,43 @@
-"""Similarities between labels: from a mutation table, a matrix or a function."""
+"""Similarities between labels that are held as a table: given whole, by mutation scores or by a function."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from threading import Lock
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..conventions import as_list
-from ..engine.jit import Floats, compiled
-from ..engine.jobs import interruptibly
+from ..common.arguments import as_list
+from ..common.arrays import Floats, Integers
+from ..common.jobs import current_job, interruptibly, require_memory
+from ..engine.block import LabelSimilarity
+from ..engine.jit import compiled
 
 Similarity = Callable[[str, str], float]
 MARK = "⟨mark⟩"  # node marking reserves this label; it is like no other
 LARGEST_SIMILARITY = 1e12
-CHECKED_LABELS = 256  # a function is tested for symmetry and definiteness on this many labels of a call
-REMEMBERED_LABELS = 8_000  # their pairs take 256 MB
-
-
-def check_size(values: Floats, describe: Callable[..., str]) -> None:
-    if not (fine := abs(values) <= LARGEST_SIMILARITY).all():
-        place = tuple(np.argwhere(~fine)[0])
-        raise ValueError(
-            f"{describe(*place)} is {values[place]}; it must be a number within ±{LARGEST_SIMILARITY:g}"
-        )
-
-
-def check_is_kernel(labels: Sequence[str], matrix: Floats) -> None:
-    """A tree kernel is an inner product only if its label similarity is one."""
-    check_size(matrix, lambda i, j: f"the similarity of {labels[i]!r} and {labels[j]!r}")
-    slack = 1e-6 * abs(matrix).max(initial=1e-300)  # room for similarities computed in float32
-    if (uneven := abs(matrix - matrix.T) > slack).any():
-        i, j = np.argwhere(uneven)[0]
-        raise ValueError(
-            f"the similarity is not symmetric: {matrix[i, j]:g} for {labels[i]!r} and {labels[j]!r}, "
-            f"but {matrix[j, i]:g} the other way round; for one-way scores use Mutations"
-        )
-    try:
-        interruptibly(np.linalg.cholesky, matrix + slack * len(matrix) ** 0.5 * np.eye(len(matrix)))
-    except np.linalg.LinAlgError:
-        raise ValueError(
-            "the similarity is not positive semi-definite, so it gives no kernel; "
-            "lower the scores between different labels, or use Mutations, which always gives one"
-        ) from None
 
 
 class SimilarityTable:
-    """A similarity given as a matrix. A label that is not listed matches only itself."""
+    """A similarity between labels, given as a matrix. A label that is not listed matches only itself.
+
+    Parameters
+    ----------
+    labels : iterable of str
+        Distinct labels.
+    matrix : array-like of shape (len(labels), len(labels))
+        Their similarities. It must be symmetric and positive semi-definite.
+
+    Examples
+    --------
+    >>> similarity = SimilarityTable(["owl", "cat"], [[1, 0.8], [0.8, 1]])
+    >>> similarity("owl", "cat"), similarity("owl", "bee"), similarity("bee", "bee")
+    (0.8, 0.0, 1.0)
+    """
 
     def __init__(self, labels: Iterable[str], matrix: ArrayLike) -> None:
-        self.labels = tuple(labels if isinstance(labels, str) else as_list(labels, "labels"))
-        if not all(isinstance(label, str) for label in self.labels):
-            raise ValueError("the labels of a similarity table must be strings, as those of a Tree are")
+        self.labels = checked_labels(labels)
         for axis in getattr(matrix, "axes", ()):  # a DataFrame names its rows and columns itself
             if set(axis) == set(self.labels) and tuple(axis) != self.labels:
                 raise ValueError("the frame's rows and columns must be in the order of the labels")
@@ -61,7 +45,7 @@ class SimilarityTable:
         self.index = {label: k for k, label in enumerate(self.labels)}
         if values.shape != (len(self.labels),) * 2 or len(self.index) < len(self.labels):
             raise ValueError("a similarity table needs distinct labels, and a row and a column for each")
-        check_is_kernel(self.labels, values)
+        _check_is_kernel(self.labels, values, np.zeros((0, 0)))
         self.matrix = (values + values.T) / 2
         self.matrix.flags.writeable = False
 
@@ -69,9 +53,12 @@ class SimilarityTable:
         listed = a in self.index and b in self.index
         return float(self.matrix[self.index[a], self.index[b]] if listed else a == b)
 
-    def between(self, rows: list[str], columns: list[str]) -> Floats:
-        i, j = (np.fromiter(map(self.index.__getitem__, side), np.intp) for side in (rows, columns))
-        return _select(self.matrix, i, j)
+    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
+        listed = list(filter(self.index.__contains__, labels))
+        return {"listed": listed} if listed else {}
+
+    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
+        _select(self.matrix, places(self.index, rows), places(self.index, columns), out)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # it never changes, so clones of a kernel can share it
@@ -81,10 +68,20 @@ class SimilarityTable:
 
 
 class Mutations(SimilarityTable):
-    """Kashima and Koyanagi's mutation scores, and their similarity Sim(a, b) = Σₓ f(a|x) f(b|x).
+    """Kashima and Koyanagi's mutation scores f, and their similarity Sim(a, b) = Σₓ f(a|x) f(b|x).
 
-    `Mutations({("D", "A"): 0.5})` says f(A|D) = 0.5: a fragment's D occurs half a time at a tree's A.
-    Unless they are given, f(x|x) is 1 and other scores are 0.
+    Any scores give a valid kernel. Unless they are given, f(x|x) is 1 and other scores are 0.
+
+    Parameters
+    ----------
+    scores : mapping from (fragment's label, tree's label) to a number from 0 to 1
+        `{("D", "A"): 0.5}` says f(A|D) = 0.5: a fragment's D occurs half a time at a tree's A.
+
+    Examples
+    --------
+    >>> mutations = Mutations({("D", "A"): 0.5})
+    >>> mutations("A", "D"), mutations("A", "A")
+    (0.5, 1.25)
     """
 
     def __init__(self, scores: Mapping[tuple[str, str], float]) -> None:
@@ -101,75 +98,131 @@ class Mutations(SimilarityTable):
         super().__init__(index, f @ f.T)
 
     def score(self, fragment_label: str, tree_label: str) -> float:
+        """How often a fragment's label occurs at a tree's label.
+
+        Parameters
+        ----------
+        fragment_label, tree_label : str
+            The two labels. Their order matters.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> Mutations({("D", "A"): 0.5}).score("A", "D")
+        0.0
+        """
         return self.scores.get((fragment_label, tree_label), float(fragment_label == tree_label))
 
     def __repr__(self) -> str:
         return f"Mutations({self.scores!r})"
 
 
-@compiled
-def _select(matrix: Floats, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
-    out = np.empty((len(rows), len(columns)))
-    for i, row in enumerate(rows):
-        for j, column in enumerate(columns):
-            out[i, j] = matrix[row, column]
-    return out
+class FunctionTable:
+    """The table of a Python function. It grows as labels come, and it is always checked whole."""
 
+    def __init__(self, function: Similarity) -> None:
+        self.function, self.lock = function, Lock()
+        self.labels: list[str] = []
+        self.matrix = self.factor = np.zeros((0, 0))
+        self.first_job = self.last_job = current_job()
+        self.kept = 0
 
-@compiled
-def _unpack(triangle: Floats, rows: NDArray[np.intp], columns: NDArray[np.intp], out: Floats) -> None:
-    for i, row in enumerate(rows):
-        for j, column in enumerate(columns):
-            late, early = max(row, column), min(row, column)
-            out[i, j] = triangle[late * (late + 1) // 2 + early]
+    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
+        ordinary = [label for label in labels if label != MARK]
+        return {"all": ordinary} if ordinary else {}
 
-
-class SimilarityMemo:
-    """A function's values during one call. Python is slow, so each pair of labels is asked for once.
-
-    Labels are numbered as they come. Row k of a triangle holds label k with labels 0, 1, ... k, and is
-    filled from the left as far as it is needed.
-    """
-
-    def __init__(self, function: Similarity, stop: NDArray[np.bool_]) -> None:
-        self.function, self.stop, self.lock = function, stop, Lock()
-        self.index: dict[str, int] = {}
-        self.filled: list[int] = []
-        self.triangle = np.zeros(0)
-
-    def between(self, rows: list[str], columns: list[str]) -> Floats:
+    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
         with self.lock:
-            if len(self.index) + len({*rows, *columns}.difference(self.index)) > REMEMBERED_LABELS:
-                self.index, self.filled = {}, []
-            known = len(self.index)
-            i, j = ([self.index.setdefault(x, len(self.index)) for x in side] for side in (rows, columns))
-            labels = list(self.index)
-            self.filled += [0] * (len(labels) - known)
-            self.triangle.resize(len(labels) * (len(labels) + 1) // 2, refcheck=False)
-            if known < min(len(labels), CHECKED_LABELS):
-                self._fill_and_check(labels[:CHECKED_LABELS])
-            for side, reach in (i, max(j) + 1), (j, max(i) + 1):
-                for k in side:
-                    self._fill(labels, k, min(k + 1, reach))
-            out = np.empty((len(i), len(j)))
-            _unpack(self.triangle, np.array(i), np.array(j), out)
-        check_size(out, lambda i, j: f"the similarity of {rows[i]!r} and {columns[j]!r}")
-        return out
+            if not set(self.labels).issuperset(chain(rows, columns)):
+                self._grow([*rows, *columns])
+            index, matrix = {label: k for k, label in enumerate(self.labels)}, self.matrix
+        _select(matrix, places(index, rows), places(index, columns), out)
 
-    def _ask(self, label: str, others: list[str]) -> Floats:
-        if self.stop[0]:
-            raise CancelledError
-        return np.fromiter(map(self.function, repeat(label), others), np.float64, len(others))
+    def _grow(self, needed: list[str]) -> None:
+        # A fitted kernel keeps the labels of its first call. Later ones go again, or they would pile up.
+        job = current_job()
+        known = len(self.labels) if job is self.last_job else self.kept
+        labels = list(dict.fromkeys([*self.labels[:known], *needed]))
+        require_memory(40 * len(labels) ** 2, f"a table of {len(labels)} labels", "use a VectorSimilarity")
+        matrix = np.empty((len(labels), len(labels)))
+        matrix[:known, :known] = self.matrix[:known, :known]
+        for k, label in enumerate(labels[known:], known):
+            job.check()
+            matrix[k] = np.fromiter(map(self.function, repeat(label), labels), float, len(labels))
+            matrix[:known, k] = np.fromiter(map(self.function, labels[:known], repeat(label)), float, known)
+        self.factor = _check_is_kernel(labels, matrix, self.factor[:known, :known])
+        self.labels, self.matrix, self.last_job = labels, matrix, job
+        if job is self.first_job:
+            self.kept = len(labels)
 
-    def _fill(self, labels: list[str], k: int, end: int) -> None:
-        if self.filled[k] < end:
-            row = self.triangle[k * (k + 1) // 2 :]
-            row[self.filled[k] : end] = self._ask(labels[k], labels[self.filled[k] : end])
-            self.filled[k] = end
 
-    def _fill_and_check(self, labels: list[str]) -> None:
-        matrix = np.array([self._ask(label, labels) for label in labels])
-        check_is_kernel(labels, matrix)
-        lower = matrix[np.tri(len(labels), dtype=bool)]
-        self.triangle[: len(lower)] = lower
-        self.filled[: len(labels)] = range(1, len(labels) + 1)
+def for_engine(similarity: Any) -> LabelSimilarity | None:
+    """A kernel's `similarity` as the engine takes it. All blocks of one call share a function's table."""
+    if similarity is None or hasattr(similarity, "families"):
+        return similarity  # type: ignore[no-any-return]
+    if not callable(similarity):
+        raise ValueError(
+            "similarity must be a function of two labels, Mutations(...), a SimilarityTable or a "
+            f"VectorSimilarity, not a {type(similarity).__name__}"
+        )
+    table: FunctionTable = current_job().memos.setdefault(id(similarity), FunctionTable(similarity))
+    return table
+
+
+def checked_labels(labels: Iterable[str]) -> tuple[str, ...]:
+    listed = tuple(labels if isinstance(labels, str) else as_list(labels, "labels"))
+    if not all(isinstance(label, str) for label in listed):
+        raise ValueError("the labels of a similarity must be strings, as those of a Tree are")
+    return listed
+
+
+def places(index: dict[str, int], labels: list[str]) -> Integers:
+    return np.fromiter(map(index.__getitem__, labels), np.int64, len(labels))
+
+
+def _check_is_kernel(labels: Sequence[str], matrix: Floats, factor: Floats) -> Floats:
+    """A tree kernel is an inner product only if its similarity is one, and so has a Cholesky factor.
+
+    `factor` is that of the first labels, which have passed before. The result is that of all labels.
+    """
+    from scipy.linalg import solve_triangular
+
+    known = len(factor)
+    new, mirrored = matrix[known:], matrix[:, known:].T
+    if not (fine := abs(new) <= LARGEST_SIMILARITY).all():
+        i, j = np.argwhere(~fine)[0] + (known, 0)
+        raise ValueError(
+            f"the similarity of {labels[i]!r} and {labels[j]!r} is {matrix[i, j]}; "
+            f"it must be a number within ±{LARGEST_SIMILARITY:g}"
+        )
+    slack = 1e-6 * abs(matrix.diagonal()).max(initial=1e-300)  # room for similarities computed in float32
+    if not (even := abs(new - mirrored) <= slack).all():
+        i, j = np.argwhere(~even)[0] + (known, 0)
+        raise ValueError(
+            f"the similarity is not symmetric: {matrix[i, j]:g} for {labels[i]!r} and {labels[j]!r}, "
+            f"but {matrix[j, i]:g} the other way round; for one-way scores use Mutations"
+        )
+    rest = new[:, known:] + slack * len(matrix) ** 0.5 * np.eye(len(new))
+    whole = np.zeros(matrix.shape)
+    if known:
+        left = solve_triangular(factor, new[:, :known].T, lower=True, check_finite=False).T
+        whole[:known, :known], whole[known:, :known] = factor, left
+        rest -= left @ left.T
+    try:
+        whole[known:, known:] = interruptibly(np.linalg.cholesky, rest)
+    except np.linalg.LinAlgError:
+        raise ValueError(
+            "the similarity is not positive semi-definite, so it gives no kernel; "
+            "lower the scores between different labels, or use Mutations, which always gives one"
+        ) from None
+    return whole
+
+
+@compiled
+def _select(matrix: Floats, rows: Integers, columns: Integers, out: Floats) -> None:
+    for i, row in enumerate(rows):
+        for j, column in enumerate(columns):
+            out[i, j] = matrix[np.uint64(row), np.uint64(column)]

@@ -13,8 +13,8 @@ from scipy.optimize import lsq_linear
 from sklearn import config_context
 from sklearn.base import clone
 
-from ..engine.jit import Floats
-from ..engine.jobs import Job
+from ..common.arrays import Floats
+from ..common.jobs import Job
 
 Mask = NDArray[np.bool_]
 Mix = dict[int, float]  # a sum of Gram matrices: the index of each, and its factor

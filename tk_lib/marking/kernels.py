@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ..common import logs
+from ..common.logs import Values
 from ..engine import wide
-from ..engine.block import Block, compare_nodes, match_labels
-from ..engine.jobs import Job, require_memory
+from ..engine.block import TreeBlock, compare_subtrees, match_labels
+from ..common.jobs import current_job, require_memory
 from ..engine.outside import Spine, fill_outside
 from ..engine.wide import Numbers
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel
@@ -39,7 +41,7 @@ class Candidates:
         self, kernel: OrderedTreeKernel | ElasticTreeKernel, candidates: Sequence[Candidate]
     ) -> None:
         runs = runs_by_tree(candidates)
-        self.block: Block = kernel._prepare([(tree,) for tree, _ in runs])
+        self.block: TreeBlock = kernel.prepare([(tree,) for tree, _ in runs])
         parent, nodes, first_child, children, child_spine, own, roots = [0], [0], [0, 0], [], [], [], []
         offset = 0
         for tree, run in runs:
@@ -74,7 +76,7 @@ class CandidateKernel(Kernel):
                 return tree, int(node)
         raise ValueError("a candidate must be a pair of a Tree and the index of one of its nodes")
 
-    def _items(self, items: Iterable[Any]) -> Sequence[Candidate]:
+    def check(self, items: Iterable[Any]) -> Sequence[Candidate]:
         if not (candidates := list(map(self._item, items))):
             raise ValueError("no candidates were given")
         return candidates
@@ -93,8 +95,8 @@ class AnchoredKernel(CandidateKernel):
     def normalize(self) -> bool:  # type: ignore[override]
         return self._base().normalize
 
-    def _n_jobs(self) -> int | None:
-        return self._base().n_jobs
+    def parts(self) -> Sequence[Kernel]:
+        return [self._base()]
 
     def _base(self) -> OrderedTreeKernel | ElasticTreeKernel:
         if not isinstance(self.kernel, OrderedTreeKernel | ElasticTreeKernel):
@@ -103,21 +105,20 @@ class AnchoredKernel(CandidateKernel):
             )
         return self.kernel
 
-    def _sizes(self, items: Sequence[Candidate]) -> list[int]:
+    def sizes(self, items: Sequence[Candidate]) -> list[int]:
         trees = [tree for tree, _ in items]  # further candidates in the same tree cost next to nothing
         return [DENSE * len(tree) * (k == 0 or tree is not trees[k - 1]) for k, tree in enumerate(trees)]
 
-    def _prepare(self, items: Sequence[Candidate]) -> Any:
+    def prepare(self, items: Sequence[Candidate]) -> Any:
         return Candidates(self._base(), items)
 
-    def _compare(self, rows: Any, columns: Any, job: Job) -> Numbers:
-        return self._anchored(rows, columns, job)[0]
+    def compare(self, rows: Any, columns: Any) -> Values:
+        return self._anchored(rows, columns)[0]
 
-    def _anchored(self, rows: Candidates, columns: Candidates, job: Job) -> tuple[Numbers, Numbers]:
+    def _anchored(self, rows: Candidates, columns: Candidates) -> tuple[Values, Values]:
         """λ · O · (1 + W) for each pair of candidates, and W for each pair of subtrees."""
-        a, b, similarities = rows.block, columns.block, self.kernel._similarities(job)
-        below = compare_nodes(a, b, similarities, job)[1].take(b.columns.position, axis=1)
-        family, similarity = match_labels(a, b, similarities)
+        a, b, job = rows.block, columns.block, current_job()
+        below, matching = compare_subtrees(a, b, below=True), match_labels(a, b)
         shape = len(rows.spine.parent), len(columns.spine.parent)
         require_memory(16 * shape[0] * shape[1], "anchoring this many candidates", "allow fewer `candidates`")
 
@@ -125,16 +126,17 @@ class AnchoredKernel(CandidateKernel):
             table = np.zeros(shape, below.dtype)
             fill_outside(
                 a.rule, a.graph, rows.spine, b.graph, columns.spine,
-                (family, b.family), similarity, below, table, job.stop,
+                b.family, matching, below, table, job.stop,
             )  # fmt: skip
             job.check()
             return table[np.ix_(rows.own, columns.own)]
 
         around = outside(below)
-        if not wide.is_wide(around) and not wide.fits(around):
-            around = outside(wide.widen(below))
-        inside = wide.plus(below[np.ix_(rows.subtrees, columns.subtrees)], 1.0)
-        return wide.times(wide.times(around, inside), a.rule.decay), below
+        if around.dtype != wide.WIDE and not wide.fits(around):
+            around = outside(wide.from_values(logs.as_logs(below)))
+        below = wide.to_values(below)
+        inside = logs.plus(below[np.ix_(rows.subtrees, columns.subtrees)], 1.0)
+        return logs.times(logs.times(wide.to_values(around), inside), a.rule.decay), below
 
 
 class MarkedTreeKernel(AnchoredKernel):
@@ -148,19 +150,19 @@ class MarkedTreeKernel(AnchoredKernel):
     def _is_elastic(self) -> bool:
         return self._base().kind == "elastic"
 
-    def _sizes(self, items: Sequence[Candidate]) -> list[int]:
+    def sizes(self, items: Sequence[Candidate]) -> list[int]:
         if self._is_elastic():
-            return super()._sizes(items)
+            return super().sizes(items)
         ancestors = [4 * tree.depths[node] + 1 for tree, node in items]
-        return [size // DENSE + extra for size, extra in zip(super()._sizes(items), ancestors, strict=True)]
+        return [size // DENSE + extra for size, extra in zip(super().sizes(items), ancestors, strict=True)]
 
-    def _prepare(self, items: Sequence[Candidate]) -> Any:
+    def prepare(self, items: Sequence[Candidate]) -> Any:
         if self._is_elastic():
-            return super()._prepare(items)
-        return self.kernel._prepare([(mark(tree, node),) for tree, node in items])
+            return super().prepare(items)
+        return self.kernel.prepare([(mark(tree, node),) for tree, node in items])
 
-    def _compare(self, rows: Any, columns: Any, job: Job) -> Numbers:
+    def compare(self, rows: Any, columns: Any) -> Values:
         if not self._is_elastic():
-            return self.kernel._compare(rows, columns, job)
-        anchored, below = self._anchored(rows, columns, job)
-        return wide.plus(anchored, below[np.ix_(rows.roots, columns.roots)])
+            return self.kernel.compare(rows, columns)
+        anchored, below = self._anchored(rows, columns)
+        return logs.plus(anchored, below[np.ix_(rows.roots, columns.roots)])

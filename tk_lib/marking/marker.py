@@ -10,10 +10,11 @@ from sklearn.base import clone
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from ..conventions import TreeEstimator, as_list, encode_groups
-from ..engine.jit import Floats
-from ..engine.jobs import thread_count
+from ..common.arguments import TreeEstimator, as_list, encode_groups
+from ..common.arrays import Floats
+from ..common.jobs import thread_count
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel, PolynomialKernel
+from ..kernels.corpus import n_jobs_of
 from ..tree import Tree
 from .choice import Examples, Mask, Verdict, Voter, choose, f1, marked, mixes_of, vote
 from .kernels import AnchoredKernel, Candidate, MarkedTreeKernel
@@ -143,7 +144,7 @@ class NodeMarker(TreeEstimator):
             raise ValueError(f'method must be "anchored" or "paper", not {self.method!r}')
         kernels: list[Any] = self._kernels()
         marking: list[Kernel] = [PolynomialKernel(METHODS[self.method](k), self.degree) for k in kernels]
-        return [*marking, PlaceKernel(n_jobs=marking[0]._n_jobs())] if self._with_place() else marking
+        return [*marking, PlaceKernel(n_jobs=n_jobs_of(marking[0]))] if self._with_place() else marking
 
     def _candidates(self, marked_labels: Iterable[str]) -> frozenset[str]:
         given = [self.candidates] if isinstance(self.candidates, str) else self.candidates
@@ -179,7 +180,7 @@ class NodeMarker(TreeEstimator):
             grams = [gram[used].compress(used, axis=1) for gram in grams]
             examples = examples.only(used)
         mixes = mixes_of(grams, self._with_place())
-        threads = thread_count(self._kernels()[0]._n_jobs())
+        threads = thread_count(n_jobs_of(self._kernels()[0]))
         verdict = choose(learner, grams, mixes, examples, one_per_tree, threshold, threads)
         return Fitted(candidates, one_per_tree, verdict, used)
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.jit import Floats
-from ..engine.jobs import Job
+from ..common.arrays import Floats
 from ..tree import Tree
 from .kernels import Candidate, CandidateKernel, runs_by_tree
 
@@ -35,10 +34,10 @@ class PlaceKernel(CandidateKernel):
     def __init__(self, normalize: bool = True, n_jobs: int | None = None) -> None:
         self.normalize, self.n_jobs = normalize, n_jobs
 
-    def _sizes(self, items: Sequence[Candidate]) -> list[int]:
+    def sizes(self, items: Sequence[Candidate]) -> list[int]:
         return [FACTS] * len(items)
 
-    def _prepare(self, items: Sequence[Candidate]) -> FactTable:
+    def prepare(self, items: Sequence[Candidate]) -> FactTable:
         numbers: dict[Hashable, int] = {}
         facts = np.full((len(items), LEVELS * FACTS), -1, np.int32)
         found = (place for tree, nodes in runs_by_tree(items) for place in _places(tree, nodes))
@@ -46,7 +45,7 @@ class PlaceKernel(CandidateKernel):
             row[: len(place)] = [numbers.setdefault(fact, len(numbers)) for fact in place]
         return FactTable(numbers, facts.T.copy())
 
-    def _compare(self, rows: FactTable, columns: FactTable, job: Job) -> Floats:
+    def compare(self, rows: FactTable, columns: FactTable) -> Floats:
         # -2 matches nothing. It comes last too, where the columns' -1 looks it up.
         renumbered = np.array([*(rows.numbers.get(fact, -2) for fact in columns.numbers), -2], np.int32)
         shared = np.zeros((rows.facts.shape[1], columns.facts.shape[1]), np.uint8)

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from .conventions import winners
-from .engine.jit import Floats, Integers
-from .engine.jobs import Job, require_memory
+from ..common.arguments import winners
+from ..common.arrays import Floats, Integers
+from ..common.jobs import Job, require_memory
 
 LARGEST_VALUE = 1e30  # libsvm keeps kernel values in float32
 

@@ -1,17 +1,18 @@
-"""What our estimators share to fit into scikit-learn."""
+"""Check the lists, classes and groups that users pass to an estimator."""
 
 import reprlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
+import joblib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from .engine import wide
-from .engine.jit import Integers
+from . import logs
+from .arrays import Integers
 
 
 class TreeEstimator(BaseEstimator):
@@ -25,6 +26,8 @@ class TreeEstimator(BaseEstimator):
 
 def as_list(items: Any, what: str) -> list[Any]:
     """A list from any iterable whose order means something."""
+    if type(items) is list:
+        return items[:]
     if hasattr(items, "columns"):  # iterating over a DataFrame would give the names of its columns
         return [row[0] if len(row) == 1 else tuple(row) for row in np.asarray(items, object)]
     if isinstance(items, set | frozenset):
@@ -32,6 +35,23 @@ def as_list(items: Any, what: str) -> list[Any]:
     if not isinstance(items, Iterable) or isinstance(items, str | bytes):
         raise ValueError(f"expected a list of {what}, not {reprlib.repr(items)}")
     return list(items)
+
+
+def key_of(item: Any) -> Hashable:
+    """A key that equal items share, also if they are lists, dictionaries or arrays.
+
+    A list of one thing has the key of that thing, since a tree and a forest of that one tree are the same.
+    """
+    if isinstance(item, list | tuple):
+        return key_of(item[0]) if len(item) == 1 else tuple(map(key_of, item))
+    if isinstance(item, Mapping):
+        return frozenset((name, key_of(value)) for name, value in item.items())
+    return item if isinstance(item, Hashable) else str(joblib.hash(item))
+
+
+def distinct(items: Iterable[Any]) -> list[Any]:
+    """The items without their later copies."""
+    return list({key_of(item): item for item in items}.values())
 
 
 def _refuse_missing(values: Iterable[Any], what: str) -> None:
@@ -65,6 +85,6 @@ def encode_classes(y: ArrayLike) -> tuple[NDArray[Any], Integers]:
     return classes, codes
 
 
-def winners(scores: wide.Numbers) -> Integers:
+def winners(scores: logs.Values) -> Integers:
     """Each row's class, from one score a class; of two classes only the second has a score."""
-    return (scores[:, 0].real > 0).astype(np.int64) if scores.shape[1] == 1 else wide.argmax(scores)
+    return (logs.sign(scores[:, 0]) > 0).astype(np.int64) if scores.shape[1] == 1 else logs.argmax(scores)

@@ -9,12 +9,12 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .conventions import TreeEstimator, as_list
-from .engine.jit import Floats
-from .engine.jobs import interruptibly
-from .kernels import Kernel, OrderedTreeKernel
-from .kernels.combined import checked_kernel
-from .kernels.corpus import Item
+from ..common.arguments import TreeEstimator, as_list, distinct
+from ..common.arrays import Floats
+from ..common.jobs import interruptibly
+from ..kernels import Kernel, OrderedTreeKernel
+from ..kernels.base import checked_kernel
+from ..kernels.items import Item
 
 ROWS_AT_ONCE = 2_000
 
@@ -41,9 +41,9 @@ class Nystroem(TransformerMixin, TreeEstimator):
         if not isinstance(self.n_components, Integral) or self.n_components < 1:
             raise ValueError(f"n_components must be a whole number from 1, not {self.n_components!r}")
         kernel = clone(checked_kernel(OrderedTreeKernel() if self.kernel is None else self.kernel))
-        distinct = list(dict.fromkeys(kernel._items(X)))
-        drawn = check_random_state(self.random_state).permutation(len(distinct))[: self.n_components]
-        gram = kernel.fit_transform([distinct[k] for k in drawn])
+        items = distinct(kernel.check(X))
+        drawn = check_random_state(self.random_state).permutation(len(items))[: self.n_components]
+        gram = kernel.fit_transform([items[k] for k in drawn])
         # Unnormalised values span many orders of magnitude. Scaled to cosines, small trees keep their say.
         scale = 1 / np.sqrt(np.where(gram.diagonal() > 0, gram.diagonal(), 1))
         strengths, directions = interruptibly(np.linalg.eigh, gram * scale * scale[:, None])

@@ -14,17 +14,19 @@ from sklearn.metrics import f1_score
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from . import kernels, svm
-from .conventions import TreeEstimator, encode_classes, encode_groups, winners
-from .engine.jit import Floats, Integers
-from .engine.jobs import QUIET_SECONDS, thread_count
-from .kernels import ForestKernel, Kernel
-from .kernels.corpus import Item, as_forests
+from .. import kernels
+from . import svm
+from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
+from ..common.arrays import Floats, Integers
+from ..common.jobs import thread_count
+from ..common.progress import Progress
+from ..kernels import ForestKernel, Kernel
+from ..kernels.items import Item, as_forests
 from .svm import Setting
-from .tree import Forest
+from ..tree import Forest
 
 if TYPE_CHECKING:
-    from .explaining import Explanation, LinearForm
+    from ..explaining import Explanation, LinearForm
 
 # Each kernel and the decay that its search starts from: the more fragments it counts, the lower.
 KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
@@ -124,12 +126,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
 
     def explain(self, tree: Item, k: int = 10, **options: Any) -> Explanation:
         """The nodes, and the `k` fragments, that pushed one prediction. See `tk_lib.explain`."""
-        from .explaining import explain
+        from ..explaining import explain
 
         return explain(self, tree, k, **options)
 
     def linear_form(self) -> LinearForm:
-        from .explaining import LinearForm
+        from ..explaining import LinearForm
 
         check_is_fitted(self)
         corpus = self.kernel_.corpus_
@@ -150,15 +152,13 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         settings: list[Setting],
     ) -> tuple[list[Trial], Floats]:
         """Try each kernel, then move the best one's decay for as long as that helps. Keep its matrix."""
-        from tqdm import tqdm
-
         if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
             raise ValueError(f"cv must be a number of folds, 2 or more, not {self.cv!r}")
         n_folds = self.cv or (5 if len(y) < 2000 else 3)
         folds = svm.deal_folds(y, group, n_folds, check_random_state(self.random_state))
         trials: list[Trial] = []
         waiting = list(starts)
-        with tqdm(desc="search", unit="kernel", delay=QUIET_SECONDS) as bar:
+        with Progress("Searching", len(starts) + 3 * self._decay_is_free()) as bar:
             while waiting:
                 candidate = waiting.pop(0)
                 gram = self._kernel(*candidate, forests).gram(forests)
@@ -174,7 +174,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
                     step = DECAYS.index(best.decay)
                     nearby = [(best.kernel, decay) for decay in DECAYS[max(step - 1, 0) : step + 2]]
                     waiting = [other for other in nearby if all(other != trial[:2] for trial in trials)]
-                bar.update()
+                bar.advance()
         return trials, best_gram
 
     def _decay_is_free(self) -> bool:

@@ -10,16 +10,15 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .conventions import TreeEstimator, encode_classes, encode_groups, winners
-from .engine import wide
-from .engine.jit import Floats, Integers
-from .engine.perceptron import find_mistakes, poll
-from .engine.wide import Numbers
-from .kernels import Kernel, OrderedTreeKernel
-from .kernels.combined import checked_kernel
-from .kernels.corpus import Corpus
+from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
+from ..common import logs
+from ..common.arrays import Floats, Integers
+from ..engine.voting import find_mistakes, poll
+from ..common.logs import Values
+from ..kernels import Kernel, OrderedTreeKernel
+from ..kernels.base import checked_kernel
+from ..kernels.corpus import Corpus
 
-STEPS_AT_ONCE = 2_000  # Ctrl-C gets its chance between calls of compiled code
 
 
 class History(NamedTuple):
@@ -64,7 +63,7 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
 
     def decision_function(self, X: Any) -> Floats:
         """The share of votes from -1 to 1, or the averaged score; one column a class beyond two."""
-        scores = wide.to_float(self._scores(self._against_support(X), self.histories_))
+        scores = logs.to_float(self._scores(self._against_support(X), self.histories_))
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -80,62 +79,54 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         classes, signs = self._targets(gram, y)
         return np.asarray(classes[winners(self._held_out_scores(gram, signs, groups))])
 
-    def _held_out_scores(self, gram: Numbers, signs: Floats, groups: ArrayLike | None) -> Numbers:
+    def _held_out_scores(self, gram: Values, signs: Floats, groups: ArrayLike | None) -> Values:
         group = encode_groups(groups, len(gram))
         scores = np.empty((len(gram), len(signs)), float if self.vote else gram.dtype)
         for held in (group == g for g in range(group.max() + 1)):
             scores[held] = self._scores(gram[held], self._train(gram, signs, np.flatnonzero(~held)))
         return scores
 
-    def _gram(self, X: Any) -> tuple[Numbers, Corpus | None]:
+    def _gram(self, X: Any) -> tuple[Values, Corpus | None]:
         if self.kernel == "precomputed":
             gram = validate_data(self, X, dtype=np.float64, order="C")
             if gram.shape[0] != gram.shape[1]:
                 raise ValueError(f"a precomputed Gram matrix must be square, not of shape {gram.shape}")
             return _with_room(gram), None
         kernel = clone(checked_kernel(OrderedTreeKernel() if self.kernel is None else self.kernel))
-        corpus = Corpus(kernel, kernel._items(X))
-        return corpus.numbers(corpus), corpus
+        corpus = Corpus(kernel, kernel.check(X))
+        return corpus.values(corpus), corpus
 
-    def _against_support(self, X: Iterable[Any]) -> Numbers:
+    def _against_support(self, X: Iterable[Any]) -> Values:
         check_is_fitted(self)
         if self.corpus_ is None:
             return _with_room(
                 validate_data(self, X, dtype=np.float64, reset=False).take(self.support_, axis=1)
             )
         kernel = self.corpus_.kernel
-        return Corpus(kernel, kernel._items(X)).numbers(self.corpus_)
+        return Corpus(kernel, kernel.check(X)).values(self.corpus_)
 
-    def _targets(self, gram: Numbers, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
+    def _targets(self, gram: Values, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
         classes, codes = encode_classes(y)
         check_consistent_length(gram, codes)
         learnt = np.arange(len(classes)) if len(classes) > 2 else np.array([1])
         return classes, np.where(learnt[:, None] == codes, 1.0, -1.0)
 
-    def _train(self, gram: Numbers, signs: Floats, examples: Integers) -> list[History]:
+    def _train(self, gram: Values, signs: Floats, examples: Integers) -> list[History]:
         if not isinstance(self.epochs, Integral) or self.epochs < 1:
             raise ValueError(f"epochs must be a whole number from 1, not {self.epochs!r}")
         random = check_random_state(self.random_state)
         order = np.concatenate([random.permutation(examples) for _ in range(self.epochs)])
-        parts = np.split(order, range(STEPS_AT_ONCE, len(order), STEPS_AT_ONCE))
         histories = []
         for sign in signs:
-            scores = np.zeros(len(gram), gram.dtype)
-            steps = np.flatnonzero(
-                np.concatenate([find_mistakes(gram, sign, part, scores) for part in parts])
-            )
+            steps = find_mistakes(gram, sign, order)
             histories.append(
                 History(order[steps], sign[order[steps]], np.diff(steps, append=len(order)) / len(order))
             )
         return histories
 
-    def _scores(self, gram: Numbers, histories: list[History]) -> Numbers:
-        votes, totals = (np.zeros((len(histories), len(gram)), dtype) for dtype in (float, gram.dtype))
-        for k, history in enumerate(histories):
-            for start in range(0, len(gram), STEPS_AT_ONCE):
-                rows = slice(start, start + STEPS_AT_ONCE)
-                poll(gram[rows], *history, votes[k, rows], totals[k, rows])
-        return (votes if self.vote else totals).T
+    def _scores(self, gram: Values, histories: list[History]) -> Values:
+        votes, means = zip(*(poll(gram, *history) for history in histories), strict=True)
+        return np.stack(votes if self.vote else means, axis=1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -144,6 +135,6 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         return tags
 
 
-def _with_room(gram: Floats) -> Numbers:
+def _with_room(gram: Floats) -> Values:
     """Sums of floats near the largest would overflow."""
-    return gram if wide.fits(gram) else wide.widen(gram)
+    return gram if logs.fits(gram) else logs.as_logs(gram)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .layout import FONT_SIZE, NODE_HEIGHT, Layout, abridge, layout, printable, text_width
-from .tree import Tree
+from ..tree import Tree
 
 # (fill, line), after Okabe and Ito's palette for colour-blind readers.
 COLOURS = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 
-from .tree import Tree
+from ..tree import Tree
 
 FONT_SIZE = 13
 NODE_HEIGHT = 24

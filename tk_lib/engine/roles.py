@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.arrays import Floats
 from .graph import NONE, Codebook, Graph, indices, key_of, new_codebook
-from .jit import Floats, Indices, compiled
+from .jit import Indices, compiled
 
 ROUTES = 32
 

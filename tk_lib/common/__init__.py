@@ -1,0 +1,1 @@
+"""What the rest of the library shares, and what knows nothing about trees."""

@@ -1,0 +1,1 @@
+"""The estimators that learn from a kernel's values."""
