@@ -17,7 +17,7 @@ import numba
 import ways_in
 from workloads import Setup
 
-from tk_lib.engine.jobs import thread_count
+from tk_lib.common.jobs import thread_count
 
 SECTIONS = {
     "gram": against_peers.gram,

@@ -59,7 +59,7 @@ def test_inner_scores_are_those_of_a_cross_validation():
 
 def test_each_matrix_is_computed_once_and_only_support_trees_are_kept(monkeypatch):
     grams, prepared = Counter(), []
-    gram, block = Kernel.gram, Kernel._block
+    gram, block = Kernel.gram, OrderedTreeKernel.prepare
     monkeypatch.setattr(Kernel, "gram", lambda k, *args: grams.update([(k.kind, k.decay)]) or gram(k, *args))
     model = TreeClassifier().fit(TREES, LABELS)
     assert grams == Counter({trial[:2] for trial in model.trials_})
@@ -68,7 +68,9 @@ def test_each_matrix_is_computed_once_and_only_support_trees_are_kept(monkeypatc
     assert [tree for (tree,) in model.linear_form().support] == [NEW[i] for i in model.support_]
     assert len(model.support_) < len(NEW)
     model.predict(TREES[:1])
-    monkeypatch.setattr(Kernel, "_block", lambda k, items: prepared.append(len(items)) or block(k, items))
+    monkeypatch.setattr(
+        OrderedTreeKernel, "prepare", lambda k, items: prepared.append(len(items)) or block(k, items)
+    )
     model.predict(TREES[1:2])
     assert prepared == [1]
 

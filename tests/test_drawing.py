@@ -6,7 +6,7 @@ from lxml import etree
 
 from tk_lib import Tree
 from tk_lib.drawing import COLOURS, PLAIN_FILL, draw, tree_svg
-from tk_lib.layout import GAP, layout, text_width
+from tk_lib.drawing.layout import GAP, layout, text_width
 
 TREE = Tree.parse("(A (X B) C)")
 

@@ -2,6 +2,7 @@
 
 import _thread
 import multiprocessing
+import os
 import subprocess
 import sys
 import threading
@@ -12,7 +13,7 @@ import pytest
 from random_trees import random_trees
 
 from tk_lib import ElasticTreeKernel, OrderedTreeKernel, SubsetTreeKernel, Tree, VotedPerceptron, explain
-from tk_lib.engine import jobs
+from tk_lib.common import jobs, progress
 
 TREES = random_trees(np.random.default_rng(0), 250, 60)
 
@@ -45,15 +46,16 @@ def test_forked_workers():
 
 def test_an_interrupt_stops_the_workers_and_the_kernel_stays_usable(monkeypatch):
     kernel, expected = OrderedTreeKernel(n_jobs=1).fit(TREES), gram()
-    compare, tiles, outcomes, over = OrderedTreeKernel._compare, [], [], threading.Event()
+    compare, tiles, outcomes, over = OrderedTreeKernel.compare, [], [], threading.Event()
 
-    def interrupted(self, rows, columns, job):
+    def interrupted(self, rows, columns):
+        job = jobs.current_job()
         tiles.append(job)
         _thread.interrupt_main()
         while not job.stop[0]:
             over.wait(0.01)
         try:
-            return compare(self, rows, columns, job)
+            return compare(self, rows, columns)
         except CancelledError:
             outcomes.append("cancelled")
             raise
@@ -61,7 +63,7 @@ def test_an_interrupt_stops_the_workers_and_the_kernel_stays_usable(monkeypatch)
             over.set()
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(OrderedTreeKernel, "_compare", interrupted)
+        patch.setattr(OrderedTreeKernel, "compare", interrupted)
         kernel.transform(TREES)
     assert over.wait(60)
     assert (len(tiles), outcomes) == (1, ["cancelled"])
@@ -88,40 +90,69 @@ for k in range(200):
 
 def test_explaining_a_large_tree_leaves_the_main_thread_free_for_ctrl_c(monkeypatch):
     model = VotedPerceptron().fit(TREES[:4], [0, 1, 0, 1])
-    compare, threads = OrderedTreeKernel._compare, []
+    compare, threads = OrderedTreeKernel.compare, []
 
-    def watched(self, rows, columns, job):
+    def watched(self, rows, columns):
         if min(len(rows.subtree_at), len(columns.subtree_at)) > 5000:
             threads.append(threading.current_thread())
-        return compare(self, rows, columns, job)
+        return compare(self, rows, columns)
 
-    monkeypatch.setattr(OrderedTreeKernel, "_compare", watched)
+    monkeypatch.setattr(OrderedTreeKernel, "compare", watched)
     explain(model, Tree("A", TREES), k=0)
     assert threads
     assert threading.main_thread() not in threads
 
 
-def test_only_long_work_shows_progress(monkeypatch):
-    bars, shown = [], threading.Event()
+@pytest.fixture
+def bars(monkeypatch):
+    """Each progress bar that appears: its name, and the shares that it showed."""
+    shown = []
 
     class Bar:
-        n = 0
+        n, format_interval = 0, str
 
-        def __init__(self, total, **_):
-            bars.append(total)
+        def __init__(self, desc, **_):
+            shown.append((desc, []))
 
-        def __enter__(self): ...
-        def __exit__(self, *_): ...
-        def update(self, _):
-            shown.set()
+        def update(self, step):
+            self.n += step
+            shown[-1][1].append(self.n)
+
+        def close(self): ...
 
     monkeypatch.setattr("tqdm.tqdm", Bar)
-    monkeypatch.setattr(jobs, "QUIET_SECONDS", 1e9)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    return shown
+
+
+def test_only_long_work_shows_progress(bars, monkeypatch):
     gram()
-    assert not bars
-    monkeypatch.setattr(jobs, "QUIET_SECONDS", 0)
-    jobs.Job().run(lambda task: task and shown.wait(60), [0, 1, 2], threads=1)
-    assert bars == [3]
+    assert [(name, shares[-1]) for name, shares in bars] == [("Kernel values", 1)]
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 1e9)
+    gram()
+    assert len(bars) == 1
+
+
+def test_nested_work_moves_the_one_outer_bar(bars):
+    with progress.Progress("Outer", 2) as outer:
+        for _ in range(2):
+            jobs.Job().run(abs, [1, 2], threads=0)
+            outer.advance()
+    assert bars == [("Outer", [0.25, 0.5, 0.5, 0.75, 1, 1])]
+
+
+def test_in_a_notebook_the_bar_is_not_on_red_and_gives_the_time_left():
+    script = """
+import sys
+from tk_lib.common import progress
+sys.modules["ipykernel"], progress.QUIET_SECONDS = sys, 0
+with progress.Progress("Training", 4) as steps:
+    steps.advance()
+"""
+    env = os.environ | {"TQDM_MININTERVAL": "0"}
+    env.pop("TQDM_DISABLE", None)
+    result = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert ("Training:  25%" in result.stdout, "00:00 left" in result.stdout, result.stderr) == (1, 1, "")
 
 
 def test_thread_count_respects_a_cap(monkeypatch):
@@ -138,7 +169,7 @@ def refuse(self): raise PermissionError
 caching._CacheLocator.ensure_cache_path = refuse
 from tk_lib import OrderedTreeKernel, Tree
 from tk_lib.engine.sweep import sweep
-assert isinstance(sweep._cache, caching.NullCache)
+assert sweep.stats.cache_path is None
 print(OrderedTreeKernel(1, normalize=False)(Tree.parse("(A B C)"), Tree.parse("(A (X B C))")))
 print({"IPython", "ipywidgets", "matplotlib", "stanza", "spacy", "torch", "dask"} & set(sys.modules))
 """

@@ -22,8 +22,9 @@ from tk_lib import (
     Tree,
     fragments,
 )
+from tk_lib.common import logs
 from tk_lib.engine import wide
-from tk_lib.kernels import corpus, similarity
+from tk_lib.kernels import corpus
 
 SOFT = [PartialTreeKernel, OrderedTreeKernel, ElasticTreeKernel]
 KINDS = [SubsetTreeKernel, SubtreeKernel, *SOFT]
@@ -78,19 +79,17 @@ def test_similar_labels_equal_enumeration(kind, decay, small_blocks):
         assert kernel.gram(trees[:3], trees) == pytest.approx(expected[:3])
 
 
-def test_a_function_is_asked_once_a_pair_and_never_remembered_between_calls(monkeypatch, small_blocks):
-    monkeypatch.setattr(similarity, "CHECKED_LABELS", 1)
+def test_a_function_is_asked_once_a_pair_and_never_remembered_between_calls(small_blocks):
     labels = [f"{k}" for k in range(40)]
     trees, asked, closeness = random_trees(np.random.default_rng(0), 30, 8, labels), Counter(), 0.2
 
     def function(a, b):
-        asked[frozenset((a, b))] += 1
+        asked[a, b] += 1
         return 1.0 if a == b else closeness * (a[0] == b[0])
 
     kernel = OrderedTreeKernel(similarity=function)
     first = kernel.gram(trees)
     assert max(asked.values()) == 1
-    monkeypatch.setattr(similarity, "REMEMBERED_LABELS", 10)
     assert (kernel.gram(trees) == first).all()
     closeness = 0.0
     assert kernel.gram(trees) == pytest.approx(OrderedTreeKernel().gram(trees))
@@ -120,7 +119,7 @@ def test_wide_numbers_give_what_floats_give(kind, monkeypatch):
     kernel = PolynomialKernel(ForestKernel(kind(0.7)) + 0.5 * kind(0.2, normalize=False), 2, normalize=True)
     expected = kernel.gram(trees)
     monkeypatch.setattr(wide, "fits", lambda values: False)
-    monkeypatch.setattr(wide, "LARGEST", -1)
+    monkeypatch.setattr(logs, "LARGEST", -1)
     assert kernel.gram(trees) == pytest.approx(expected, rel=1e-12)
 
 

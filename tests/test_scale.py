@@ -20,9 +20,9 @@ ROOTS = [tree.label for tree in TREES]
 @pytest.fixture
 def prepared(monkeypatch):
     """The sizes of the blocks that the ordered kernel has prepared."""
-    sizes, prepare = [], OrderedTreeKernel._prepare
+    sizes, prepare = [], OrderedTreeKernel.prepare
     monkeypatch.setattr(
-        OrderedTreeKernel, "_prepare", lambda self, xs: sizes.append(len(xs)) or prepare(self, xs)
+        OrderedTreeKernel, "prepare", lambda self, xs: sizes.append(len(xs)) or prepare(self, xs)
     )
     return sizes
 

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.decomposition import KernelPCA
 from sklearn.utils import check_array, check_consistent_length
 
-from .drawing import Drawing, draw
 from .common.arrays import Floats
+from .drawing import Drawing, draw
 from .kernels import Kernel
 from .kernels.items import Item, as_forest, as_forests
 from .tree import Tree

@@ -54,7 +54,12 @@ def learner_cases(trees, labels, forests):
 
 def marker_cases():
     trees, marks = tk_data.gimp()[:2]
-    paper = dict(method="paper", learner=tk.VotedPerceptron("precomputed"), threshold=0, one_per_tree=False)
+    paper = {
+        "method": "paper",
+        "learner": tk.VotedPerceptron("precomputed"),
+        "threshold": 0,
+        "one_per_tree": False,
+    }
     lists = [tk.Tree("ul", ["li"] * leaves) for leaves in (2, 3, 4)]
     for marker, new in (
         (tk.NodeMarker().fit(trees[:6], marks[:6]), trees[6:9]),
@@ -79,11 +84,11 @@ if __name__ == "__main__":
     page = tk.Page.from_html("<p class=a>an <b>owl</b></p>", classes=True, text=True)
     paragraphs = tk.read_conllu(TESTS / "lease.conllu")
     examples = tk.read_examples(TESTS / "inputs" / "kelp.klp")
-    stored = dict(
-        cases=[(model, method, new, getattr(model, method)(new)) for model, method, new in cases],
-        trees=[(tree, str(tree)) for tree in trees[:3]],
-        page=(page, str(page.tree)),
-        paragraphs=[(p, list(map(str, tk.extended_trees(p)))) for p in paragraphs],
-        examples=[(example, example.label, list(map(str, example.trees))) for example in examples],
-    )
+    stored = {
+        "cases": [(model, method, new, getattr(model, method)(new)) for model, method, new in cases],
+        "trees": [(tree, str(tree)) for tree in trees[:3]],
+        "page": (page, str(page.tree)),
+        "paragraphs": [(p, list(map(str, tk.extended_trees(p)))) for p in paragraphs],
+        "examples": [(example, example.label, list(map(str, example.trees))) for example in examples],
+    }
     joblib.dump(stored, Path(__file__).with_name(f"{sys.argv[1]}.joblib"), compress=("xz", 9))

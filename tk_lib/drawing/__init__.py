@@ -11,8 +11,8 @@ from math import ceil, isfinite
 from pathlib import Path
 from typing import Any
 
-from .layout import FONT_SIZE, NODE_HEIGHT, Layout, abridge, layout, printable, text_width
 from ..tree import Tree
+from .layout import FONT_SIZE, NODE_HEIGHT, Layout, abridge, layout, printable, text_width
 
 # (fill, line), after Okabe and Ito's palette for colour-blind readers.
 COLOURS = {

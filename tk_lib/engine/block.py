@@ -125,7 +125,9 @@ def match_labels(rows: TreeBlock, columns: TreeBlock) -> Matching:
     pairs = [(ours, columns.families.get(name, [])) for name, ours in rows.families.items()]
     offset = np.zeros(sum(len(ours) for ours, _ in pairs), np.int64)
     size = sum(len(ours) * len(theirs) for ours, theirs in pairs)
-    require_memory(8 * size, f"matching {size:,} pairs of labels", "split the largest trees, or group the labels")
+    require_memory(
+        8 * size, f"matching {size:,} pairs of labels", "split the largest trees, or group the labels"
+    )
     scores, start = np.empty(size), 0
     for ours, theirs in pairs:
         family[rows.span(ours)] = first = columns.number_of[theirs[0]] if theirs else NONE

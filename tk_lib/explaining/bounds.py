@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.graph import Graph
 from ..common.arrays import Floats
+from ..engine.graph import Graph
 from ..engine.jit import compiled, inner_loop
 
 Ints = NDArray[np.int64]

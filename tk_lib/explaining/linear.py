@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..common import logs as large
 from ..common.arrays import Floats
+from ..kernels import ForestKernel, Kernel, PolynomialKernel, PrecomputedKernel, SumKernel, TreeKernel
 from ..kernels.block import Block
 from ..kernels.corpus import Corpus
-from ..kernels import ForestKernel, Kernel, PolynomialKernel, PrecomputedKernel, SumKernel, TreeKernel
 from ..kernels.items import Item
 from ..learners.perceptron import History, VotedPerceptron
 from ..tree import Forest

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..drawing import draw
 from ..common import logs as large
 from ..common.arrays import Floats
+from ..drawing import draw
 from ..kernels import TreeKernel
 from ..kernels.items import Item, as_forest
 from ..tree import Forest, Tree

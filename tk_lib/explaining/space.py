@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.graph import merge_subtrees
 from ..common.arrays import Floats
+from ..engine.graph import merge_subtrees
 from ..tree import Tree
 from . import bounds
 from .alphabet import CLOSE, Alphabet, Word

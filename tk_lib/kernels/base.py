@@ -541,8 +541,8 @@ def _warn_if_empty(kernel: Kernel, gram: Floats) -> None:
     nearest = np.median(np.where(cosines < 1 - 1e-9, cosines, 0).max(axis=1))  # copies are no neighbours
     if len(gram) > 5 and 0 < nearest < NEARLY_EMPTY:
         warnings.warn(
-            f"the Gram matrix of {kernel!r} is nearly empty: a typical item has a cosine of only {nearest:.0e} "
-            "with its nearest neighbour, so a learner will see no likeness. Large trees need a smaller decay; "
-            "kernel.suggest_decay(trees) finds one, and TreeClassifier() does so by itself",
+            f"the Gram matrix of {kernel!r} is nearly empty: a typical item has a cosine of only "
+            f"{nearest:.0e} with its nearest neighbour, so a learner will see no likeness. Large trees need "
+            "a smaller decay; kernel.suggest_decay(trees) finds one, and TreeClassifier() does so by itself",
             stacklevel=2,
         )

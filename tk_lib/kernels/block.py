@@ -70,7 +70,9 @@ class Block:
         if fits(values := np.ascontiguousarray(given, float)):
             return values
         if not np.isfinite(values).all():
-            raise ValueError(f"{type(self.kernel).__name__} gave {values[~np.isfinite(values)][0]} as a value")
+            raise ValueError(
+                f"{type(self.kernel).__name__} gave {values[~np.isfinite(values)][0]} as a value"
+            )
         return logs.as_logs(values)
 
 

@@ -102,7 +102,9 @@ class Corpus:
             threads = self._threads(self.nodes * columns.nodes + own_pairs)
         # The first round touches each block once, so that no two threads prepare the same one.
         sides = [self] if square else [self, columns]
-        first = [(side, i) for side in sides for i in range(len(side.spans)) if square or i not in side.blocks]
+        first = [
+            (side, i) for side in sides for i in range(len(side.spans)) if square or i not in side.blocks
+        ]
         second = [(i, j) for i in range(len(self.spans)) for j in range(i if square else len(columns.spans))]
         with Progress("Kernel values", len(first) + len(second)) as progress:
             for work, tasks in (prepare, first), (fill, second):

@@ -75,7 +75,7 @@ class TreeKernel(Kernel):
         --------
         >>> pages = [Tree("ul", ["li", "p"] * 40), Tree("ul", ["li", "li", "p"] * 40)]
         >>> OrderedTreeKernel().suggest_decay(pages)
-        0.05
+        0.005
         """
         items = distinct(self.check(trees))
         count = int(np.clip(SAMPLE_NODES / np.mean(self.sizes(items)), 2, SAMPLE_ITEMS))

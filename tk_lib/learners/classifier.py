@@ -15,15 +15,15 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .. import kernels
-from . import svm
 from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
 from ..common.arrays import Floats, Integers
 from ..common.jobs import thread_count
 from ..common.progress import Progress
 from ..kernels import ForestKernel, Kernel
 from ..kernels.items import Item, as_forests
-from .svm import Setting
 from ..tree import Forest
+from . import svm
+from .svm import Setting
 
 if TYPE_CHECKING:
     from ..explaining import Explanation, LinearForm

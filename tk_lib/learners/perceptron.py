@@ -10,15 +10,14 @@ from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
 from ..common import logs
+from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
 from ..common.arrays import Floats, Integers
-from ..engine.voting import find_mistakes, poll
 from ..common.logs import Values
+from ..engine.voting import find_mistakes, poll
 from ..kernels import Kernel, OrderedTreeKernel
 from ..kernels.base import checked_kernel
 from ..kernels.corpus import Corpus
-
 
 
 class History(NamedTuple):

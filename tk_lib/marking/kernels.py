@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..common import logs
+from ..common.jobs import current_job, require_memory
 from ..common.logs import Values
 from ..engine import wide
 from ..engine.block import TreeBlock, compare_subtrees, match_labels
-from ..common.jobs import current_job, require_memory
 from ..engine.outside import Spine, fill_outside
 from ..engine.wide import Numbers
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel

@@ -8,8 +8,8 @@ import traitlets
 from tk_lib import Kernel, Tree
 from tk_lib.brackets import BracketError
 from tk_lib.drawing import draw
-from tk_lib.kernels.combined import checked_kernel
-from tk_lib.layout import box_text
+from tk_lib.drawing.layout import box_text
+from tk_lib.kernels.base import checked_kernel
 
 from . import why
 from .base import Json, LiveWidget, describe, static

@@ -12,7 +12,7 @@ from sklearn.base import clone
 import tk_lib
 from tk_lib import Tree
 from tk_lib.drawing import draw
-from tk_lib.layout import box_text, printable
+from tk_lib.drawing.layout import box_text, printable
 from tk_lib.readers import Page
 
 from .base import Json, LiveWidget, describe, static

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tk_lib import Tree
-from tk_lib.layout import abridge, layout, printable
+from tk_lib.drawing.layout import abridge, layout, printable
 
 from .base import Json
 

@@ -4,10 +4,10 @@ import numpy as np
 
 import tk_lib
 from tk_lib import Tree
+from tk_lib.drawing.layout import abridge, box_text, layout
 from tk_lib.explaining.pairs import Arithmetic
 from tk_lib.explaining.shared import SharedFragment, paired
 from tk_lib.kernels import TreeKernel
-from tk_lib.layout import abridge, box_text, layout
 
 from .base import Json
 from .digits import short

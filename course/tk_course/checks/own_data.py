@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 
 import tk_data
 from tk_lib import OrderedTreeKernel, Tree, TreeClassifier
-from tk_lib.engine.jit import Floats
+from tk_lib.common.arrays import Floats
 
 from ..exercises.feedback import exercise, expect, expect_function, expect_value
 

@@ -23,8 +23,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 
-from tk_lib import Kernel, PartialTreeKernel, svm
-from tk_lib.conventions import winners
+from tk_lib import Kernel, PartialTreeKernel
+from tk_lib.common.arguments import winners
+from tk_lib.learners import svm
 from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
 from .study import Floats, Indices, Result, Study
