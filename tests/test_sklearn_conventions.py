@@ -34,6 +34,7 @@ KERNELS = [
     tk.BagOfLabelsKernel(),
     tk.PolynomialKernel(tk.OrderedTreeKernel()),
     tk.SubsetTreeKernel() + 0.5 * tk.BagOfLabelsKernel(),
+    tk.SubsetTreeKernel() * tk.BagOfLabelsKernel(),
     tk.ForestKernel(tk.PartialTreeKernel()),
     tk.PrecomputedKernel(tk.OrderedTreeKernel(), TREES),
     tk.AnchoredKernel(tk.ElasticTreeKernel()),
