@@ -30,7 +30,7 @@ def kernel_cases(trees, forests):
     ):
         yield kernel.fit(trees[:8]), "transform", trees[:8]
         yield kernel, "transform", forests
-    bushes = [tk.Tree("ul", ["li"] * leaves) for leaves in (3, 600, 601)]
+    bushes = [tk.Tree("ul", ["li"] * leaves) for leaves in (3, 600, 630)]
     yield tk.PrecomputedKernel(raw, bushes), "log_gram", bushes
     yield tk.VotedPerceptron(raw).fit(bushes, [0, 1, 0]), "decision_function", bushes
 
