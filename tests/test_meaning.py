@@ -1,9 +1,11 @@
 """Word vectors, chunk trees and the tags of shared words."""
 
+import pickle
+
 import numpy as np
 import pytest
 
-from tk_lib import Tree, text
+from tk_lib import PartialTreeKernel, SimilarityTable, Tree, text, word_similarity
 from tk_lib.text import Sentence, Word, sentence_tree, tag_shared, vectors
 
 ROWS = """The the DET 2 det DT
@@ -98,6 +100,25 @@ def test_a_model_in_a_folder(tmp_path):
     for name, path in zip(vectors.FILES, vectors.model_files(), strict=True):
         (tmp_path / name).symlink_to(path)
     assert np.array_equal(text.embed(["owl"], tmp_path), text.embed(["owl"]))
+
+
+@pytest.mark.vectors
+def test_word_similarity_is_the_table_of_its_cosines_also_for_new_words():
+    trees = [sentence_tree(OWL, "word", "tagged"), Tree.parse("(LEX##rest::verb (hawk::noun nsubj) root)")]
+    words = [f"{word.lemma}::{word.upos.lower()}" for word in OWL.words] + ["rest::verb", "hawk::noun"]
+    spellings, tags = np.array([word.split("::") for word in words]).T
+    units = text.embed(spellings, centred=True).astype(float)
+    words[-2] = "LEX##rest::verb"
+    table = SimilarityTable(words, units @ units.T * (tags[:, None] == tags))
+    similarity = pickle.loads(pickle.dumps(word_similarity(trees[:1])))
+    ours, right = (PartialTreeKernel(0.7, similarity=s).gram(trees) for s in (similarity, table))
+    assert np.allclose(ours, right, atol=1e-5) and ours[0, 1] > PartialTreeKernel(0.7)(*trees) + 0.01
+    assert abs(similarity("owl::noun", "invoice::noun")) < 0.1
+
+
+def test_word_similarity_refuses_trees_in_which_it_would_do_nothing():
+    with pytest.raises(ValueError, match='words="tagged"'):
+        word_similarity([BARN])
 
 
 @pytest.mark.parametrize("wrong", ["owl", ["owl", float("nan")], [b"owl"]])

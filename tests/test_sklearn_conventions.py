@@ -40,6 +40,9 @@ KERNELS = [
     tk.AnchoredKernel(tk.ElasticTreeKernel()),
     tk.MarkedTreeKernel(tk.OrderedTreeKernel()),
     tk.PlaceKernel(),
+    tk.FieldKernel(0, tk.PartialTreeKernel()),
+    tk.PairKernel(tk.PartialTreeKernel()),
+    tk.VectorKernel("rbf"),
 ]
 TRANSFORMERS = [*KERNELS, tk.Nystroem(n_components=5)]
 CLASSIFIERS = [tk.TreeClassifier(cv=2), tk.VotedPerceptron(tk.PartialTreeKernel())]
@@ -51,8 +54,12 @@ def each(estimators):
 
 
 def items(estimator, trees):
-    """The marking kernels compare nodes of trees."""
+    """Some kernels compare records, vectors or nodes."""
     first = estimator[0] if hasattr(estimator, "steps") else estimator
+    if isinstance(first, tk.FieldKernel | tk.PairKernel):
+        return [(tree, tree.subtree(1)) for tree in trees]
+    if isinstance(first, tk.VectorKernel):
+        return [{label: tree.labels.count(label) / 10 for label in tree.labels} for tree in trees]
     return [(tree, 1) for tree in trees] if isinstance(first, tk.AnchoredKernel | tk.PlaceKernel) else trees
 
 
@@ -108,6 +115,7 @@ def test_lists_arrays_and_series_are_alike(estimator):
 )
 def test_bad_items_are_refused(estimator, bad, message):
     trees, y = data(estimator)
+    message += "|no field 0|must be a pair|must be a vector"
     with pytest.raises(ValueError, match=message):
         clone(estimator).fit(bad, [y[0], y[-1]][: len(bad)])
     if bad:
@@ -146,6 +154,8 @@ def test_grid_search_reaches_the_settings(estimator):
     names = [name for name in pipeline.get_params() if name.endswith(("decay", "n_components"))]
     if isinstance(estimator, tk.PlaceKernel):
         name, values = "placekernel__normalize", [True, False]
+    elif isinstance(estimator, tk.VectorKernel):
+        name, values = "vectorkernel__gamma", [0.1, 0.9]
     elif not names or isinstance(estimator, tk.PrecomputedKernel):  # search over whole kernels
         name, values = pipeline.steps[0][0], [estimator, tk.SubtreeKernel()]
     else:

@@ -15,10 +15,12 @@ from .explaining import node_matrix as node_matrix
 from .explaining import top_fragments as top_fragments
 from .kernels import BagOfLabelsKernel as BagOfLabelsKernel
 from .kernels import ElasticTreeKernel as ElasticTreeKernel
+from .kernels import FieldKernel as FieldKernel
 from .kernels import ForestKernel as ForestKernel
 from .kernels import Kernel as Kernel
 from .kernels import Mutations as Mutations
 from .kernels import OrderedTreeKernel as OrderedTreeKernel
+from .kernels import PairKernel as PairKernel
 from .kernels import PartialTreeKernel as PartialTreeKernel
 from .kernels import PolynomialKernel as PolynomialKernel
 from .kernels import PrecomputedKernel as PrecomputedKernel
@@ -27,7 +29,9 @@ from .kernels import SimilarityTable as SimilarityTable
 from .kernels import SubsetTreeKernel as SubsetTreeKernel
 from .kernels import SubtreeKernel as SubtreeKernel
 from .kernels import SumKernel as SumKernel
+from .kernels import VectorKernel as VectorKernel
 from .kernels import VectorSimilarity as VectorSimilarity
+from .kernels import word_similarity as word_similarity
 from .learners.classifier import TreeClassifier as TreeClassifier
 from .learners.nystroem import Nystroem as Nystroem
 from .learners.perceptron import VotedPerceptron as VotedPerceptron

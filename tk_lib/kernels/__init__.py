@@ -4,6 +4,7 @@ from .base import Kernel, ProductKernel, SumKernel
 from .block import Block
 from .cosines import VectorSimilarity
 from .precomputed import PrecomputedKernel
+from .records import FieldKernel, PairKernel, VectorKernel
 from .similarity import Mutations, SimilarityTable
 from .trees import (
     BagOfLabelsKernel,
@@ -14,16 +15,19 @@ from .trees import (
     SubtreeKernel,
     TreeKernel,
 )
+from .words import word_similarity
 from .wrappers import ForestKernel, PolynomialKernel
 
 __all__ = [
     "BagOfLabelsKernel",
     "Block",
     "ElasticTreeKernel",
+    "FieldKernel",
     "ForestKernel",
     "Kernel",
     "Mutations",
     "OrderedTreeKernel",
+    "PairKernel",
     "PartialTreeKernel",
     "PolynomialKernel",
     "PrecomputedKernel",
@@ -33,5 +37,7 @@ __all__ = [
     "SubtreeKernel",
     "SumKernel",
     "TreeKernel",
+    "VectorKernel",
     "VectorSimilarity",
+    "word_similarity",
 ]

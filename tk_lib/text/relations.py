@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..tree import Tree
 from .forms import TAGGED
@@ -39,16 +39,15 @@ def tag_shared(
     >>> print(tag_shared(question, answer)[1])
     (S (REL-NP (DT the) (REL-NN owl)) (VP (VBZ hunts)))
     """
-    if ignore is None:
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS as ignore
-    elif isinstance(ignore, str):
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # a slow import
+
+    if isinstance(ignore, str):
         raise ValueError("ignore takes a list of words")
-    else:
-        ignore = {word.lower() for word in ignore}
+    ignored = ENGLISH_STOP_WORDS if ignore is None else {word.lower() for word in ignore}
     if levels < 1:
         raise ValueError(f"levels must be 1 or more, not {levels!r}")
     both = set.intersection(*map(_vocabulary, (first, second)))
-    shared = {word for word in both if word not in ignore and any(map(str.isalnum, word))}
+    shared = {word for word in both if word not in ignored and any(map(str.isalnum, word))}
 
     def tagged(tree: Tree) -> Tree:
         nodes = {leaf for leaf, word in _words(tree).items() if word in shared}
@@ -59,13 +58,13 @@ def tag_shared(
                 labels[node] = f"REL-{tree.labels[node]}"
         return Tree.from_preorder(labels, tree.arities)
 
-    def side(text: Text) -> Text:
+    def side(text: Any) -> Any:
         return tagged(text) if isinstance(text, Tree) else list(map(tagged, text))
 
     return side(first), side(second)
 
 
-def _vocabulary(text: Tree | Sequence[Tree]) -> set[str]:
+def _vocabulary(text: Any) -> set[str]:
     trees = text if isinstance(text, list | tuple) else [text]
     if not all(isinstance(tree, Tree) for tree in trees):
         raise ValueError(f"expected a Tree or a list of Trees, not {text!r:.60}")

@@ -14,16 +14,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
+
+from ..common.jobs import Job, thread_count
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 REVISIONS = {MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}  # stored models need the same vectors
 FILES = "onnx/model.onnx", "tokenizer.json"
 WINDOW = 254  # tokens between the two end marks; such models are trained on no more
 BATCH = 1024  # tokens
+TYPICAL_WORDS = 1000
 
 
-def embed(texts: Iterable[str], model: str | PathLike[str] = MODEL) -> NDArray[np.float32]:
+def embed(
+    texts: Iterable[str], model: str | PathLike[str] = MODEL, *, centred: bool = False
+) -> NDArray[np.float32]:
     """A vector of length 1 for each text. Texts that mean much the same get a high cosine.
 
     The vector is the mean over the text's tokens. A long text is read in windows, so all of it counts.
@@ -36,6 +40,9 @@ def embed(texts: Iterable[str], model: str | PathLike[str] = MODEL) -> NDArray[n
     model : str or path
         A model's name on huggingface.co, which is downloaded once, or a folder. It must have the files
         `onnx/model.onnx` and `tokenizer.json`. The default is English, of 90 MB and 384 dimensions.
+    centred : bool, default False
+        Whether to subtract the mean of the model's vocabulary. All single words point much the same way;
+        once centred, unrelated words have a cosine near 0.
 
     Returns
     -------
@@ -57,16 +64,29 @@ def embed(texts: Iterable[str], model: str | PathLike[str] = MODEL) -> NDArray[n
     tokenizer, session = _load(fspath(model))
     row_of = {text: row for row, text in enumerate(dict.fromkeys(texts or [""]))}
     tokens = [code.ids for code in tokenizer.encode_batch(list(row_of))]
-    sums: list[Any] = [0] * len(tokens)
-    with tqdm(total=sum(len(ids) - 2 for ids in tokens), desc="Embedding", unit="token", delay=2) as bar:
-        for rows, ids in _batches(tokens):
-            given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-            states = session.run(None, {wanted.name: given[wanted.name] for wanted in session.get_inputs()})
-            for row, total in zip(rows, states[0].sum(axis=1), strict=True):
-                sums[row] += total
-            bar.update(ids[:, 1:-1].size)
-    vectors = np.array(sums, np.float32)[[row_of[text] for text in texts]]
+    batches, inputs = list(_batches(tokens)), [wanted.name for wanted in session.get_inputs()]
+
+    def token_sums(ids: NDArray[np.int64]) -> Any:
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return session.run(None, {name: given[name] for name in inputs})[0].sum(axis=1)
+
+    sums = Job().run(token_sums, [ids for _, ids in batches], thread_count(None), "Embedding")
+    vectors = np.zeros((len(tokens), sums[0].shape[1]), np.float32)
+    for (rows, _), batch in zip(batches, sums, strict=True):
+        np.add.at(vectors, rows, batch)
+    vectors = _unit(_unit(vectors) - _centre(fspath(model))) if centred else _unit(vectors)
+    return vectors[[row_of[text] for text in texts]]
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+@cache
+def _centre(model: str) -> NDArray[np.float32]:
+    """It comes from the model, not from the user's words, so that no word's vector depends on another's."""
+    words = sorted(filter(str.isalpha, _load(model)[0].get_vocab()))
+    return np.asarray(embed(words[:: len(words) // TYPICAL_WORDS or 1], model).mean(axis=0))
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[tuple[list[int], NDArray[np.int64]]]:
@@ -89,7 +109,7 @@ def _load(model: str) -> tuple[Any, Any]:
     import tokenizers
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = 1  # the batches run side by side instead
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
     settings = json.loads(vocabulary.read_bytes()) | {"padding": None, "truncation": None}
     tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
