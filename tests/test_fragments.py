@@ -5,6 +5,8 @@ import pytest
 
 from tk_lib import Tree, fragments
 
+GOLDEN = Path(__file__).with_name("golden")
+
 
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:
@@ -21,15 +23,15 @@ def value_of(row, **settings):
 
 
 def test_exactly_enumerated_values():
-    golden = rows(Path(__file__).with_name("enumerated.tsv"))
+    golden = rows(GOLDEN / "enumerated.tsv")
     assert len(golden) == 240
     for row in golden:
         value = value_of(row, similarity=same_initial if row["similarity"] else None)
         assert value == pytest.approx(float(row["value"]), rel=1e-12), row
 
 
-def test_values_of_other_tools_on_small_trees(shared):
-    golden = rows(shared / "golden" / "peers.tsv")
+def test_values_of_other_tools_on_small_trees():
+    golden = rows(GOLDEN / "peers.tsv")
     small = [row for row in golden if max(len(Tree.parse(row[key])) for key in ("tree1", "tree2")) <= 16]
     assert {row["kernel"] for row in small} == {"subset", "subtree", "partial"}
     for row in small:

@@ -2,6 +2,7 @@
 
 import csv
 import math
+from pathlib import Path
 
 import pytest
 
@@ -28,8 +29,8 @@ def same_initial(a, b):
 
 
 @pytest.mark.parametrize("name, count, tolerance", [("enumerated", 240, 1e-12), ("peers", 450, 1e-5)])
-def test_every_golden_row(shared, name, count, tolerance):
-    lines = (shared / "golden" / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
+def test_every_golden_row(name, count, tolerance):
+    lines = (Path(__file__).with_name("golden") / f"{name}.tsv").read_text(encoding="utf-8").splitlines()
     rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
     assert len(rows) == count
     for row in rows:

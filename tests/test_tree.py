@@ -133,3 +133,15 @@ def test_from_ast():
     assert str(Tree.from_ast(call, values=True)) == expected
     with pytest.raises(ValueError, match="line 2"):
         Tree.from_ast("x = 1\ny = = 2")
+
+
+def test_relabel_and_prune_give_whole_trees():
+    tree = Tree.parse("(A (B x (C y)) (C (C z)) B)")
+    assert tree.relabel(str.swapcase) == Tree.parse("(a (b X (c Y)) (c (c Z)) b)")
+    assert tree.prune(lambda label: label == "C") == Tree.parse("(A (B x) B)")
+    assert tree.prune(str.islower) == Tree.parse("(A (B C) (C C) B)")
+    assert len(Tree.parse(DEEP).relabel(str.upper).prune(str.isspace)) == len(Tree.parse(DEEP))
+    with pytest.raises(ValueError, match="would leave no tree"):
+        tree.prune(str.isupper)
+    with pytest.raises(ValueError, match="must be a string"):
+        tree.relabel(len)

@@ -8,6 +8,7 @@ from . import limits as limits
 from . import marking as marking
 from . import plots as plots
 from . import readers as readers
+from . import simple as simple
 from . import text as text
 from .explaining import arithmetic as arithmetic
 from .explaining import explain as explain

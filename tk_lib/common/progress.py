@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import get_ident
 from typing import Any
@@ -51,6 +53,13 @@ class Progress:
             self._outer.advance(0)
         elif (seconds := time.monotonic() - self._began) > QUIET_SECONDS and get_ident() == self._thread:
             self._draw(seconds)
+
+    @contextmanager
+    def step(self, size: float = 1) -> Iterator[None]:
+        """A `with` block for the next `size` steps. Work inside it moves the bar across them."""
+        self.stride = size
+        yield
+        self.advance(size)
 
     def _share(self) -> float:
         under_way = sum(inner._share() for inner in self._inner[:])

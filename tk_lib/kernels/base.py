@@ -25,7 +25,7 @@ from .corpus import BLOCK_NODES, Corpus
 from .items import Item
 
 WEIGHTS = 1e-12, 1e12
-NEARLY_EMPTY = 1e-3  # a typical item's cosine with its nearest neighbour; below this, learners see nothing
+NEARLY_EMPTY = 0.01  # a typical item's cosine with its nearest neighbour; below this, learners see nothing
 
 
 class Kernel(TransformerMixin, TreeEstimator):
@@ -220,7 +220,7 @@ class Kernel(TransformerMixin, TreeEstimator):
         """
         corpus = self.fit(X).corpus_
         gram = corpus.matrix(corpus)
-        _warn_if_empty(self, gram)
+        warn_if_empty(self, gram)
         return gram
 
     def __add__(self, other: Kernel) -> Kernel:
@@ -535,7 +535,7 @@ def _weighted_sum(kernels: Sequence[Kernel], weights: Sequence[float]) -> SumKer
     return SumKernel([kernel for kernel, _ in terms], [weight for _, weight in terms])
 
 
-def _warn_if_empty(kernel: Kernel, gram: Floats) -> None:
+def warn_if_empty(kernel: Kernel, gram: Floats) -> None:
     roots, step = np.sqrt(gram.diagonal().clip(min=1e-300)), len(gram) // 50 + 1
     cosines = gram[::step] / roots[::step, None] / roots
     nearest = np.median(np.where(cosines < 1 - 1e-9, cosines, 0).max(axis=1))  # copies are no neighbours

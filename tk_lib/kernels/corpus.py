@@ -107,10 +107,10 @@ class Corpus:
         ]
         second = [(i, j) for i in range(len(self.spans)) for j in range(i if square else len(columns.spans))]
         with Progress("Kernel values", len(first) + len(second)) as progress:
-            for work, tasks in (prepare, first), (fill, second):
-                progress.stride = len(tasks)
-                job.run(lambda task: work(*task), tasks, threads)  # type: ignore[arg-type]  # noqa: B023
-                progress.advance(len(tasks))
+            with progress.step(len(first)):
+                job.run(lambda task: prepare(*task), first, threads)
+            with progress.step(len(second)):
+                job.run(lambda task: fill(*task), second, threads)
         return out
 
     def values(self, columns: Corpus) -> Values:
