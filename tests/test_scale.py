@@ -11,7 +11,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from tk_lib import ElasticTreeKernel, Nystroem, OrderedTreeKernel, PolynomialKernel, PrecomputedKernel
+from tk_lib import (
+    ElasticTreeKernel,
+    Nystroem,
+    OrderedTreeKernel,
+    PolynomialKernel,
+    PrecomputedKernel,
+    TreeClassifier,
+)
 
 TREES = random_trees(np.random.default_rng(0), 400, 50)
 ROOTS = [tree.label for tree in TREES]
@@ -86,6 +93,16 @@ def test_dask_equals_the_local_result(client, tmp_path):
     store_gram(gram, tmp_path / "gram.npy", client)
     assert (np.load(tmp_path / "gram.npy") == kernel.gram(TREES)).all()
     assert [path.name for path in tmp_path.iterdir()] == ["gram.npy"]
+
+
+def test_a_classifier_trains_the_same_on_a_cluster(client, monkeypatch):
+    monkeypatch.setattr("tk_lib.learners.tiles.SMALL_MATRIX", 0)
+    model, trees, roots = TreeClassifier("ordered", 0.4, 10, max_memory=1e4), TREES[:100], ROOTS[:100]
+    local = model.fit(trees, roots).decision_function(TREES)
+    with monkeypatch.context() as here:  # the workers are other processes, and still compute
+        here.setattr(OrderedTreeKernel, "compare", None)
+        model.fit(trees, roots, client=client)
+    assert (model.decision_function(TREES) == local).all()
 
 
 def test_dask_outlives_a_killed_worker(client, tmp_path):

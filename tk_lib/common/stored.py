@@ -8,7 +8,7 @@ from typing import Any
 
 # {a module that is gone: {a class that a release stored from it: the module that has it now}}
 MOVED = {
-    "classifier": {"TreeClassifier": "learners.classifier", "Trial": "learners.classifier"},
+    "classifier": {"TreeClassifier": "learners.classifier", "Trial": "learners.search"},
     "perceptron": {"VotedPerceptron": "learners.perceptron", "History": "learners.perceptron"},
     "nystroem": {"Nystroem": "learners.nystroem"},
     "kernels.combined": {

@@ -1,216 +1,308 @@
-"""A classifier for trees and forests that chooses its own kernel, decay and C."""
+"""A classifier that chooses its own kernel, decay and C, and trains on any number of items."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, clone
-from sklearn.metrics import f1_score
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.base import ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from .. import kernels
-from ..common.arguments import TreeEstimator, encode_classes, encode_groups, winners
-from ..common.arrays import Floats, Integers
-from ..common.jobs import thread_count
-from ..common.progress import Progress
-from ..kernels import ForestKernel, Kernel
-from ..kernels.items import Item, as_forests
-from ..tree import Forest
-from . import svm
-from .svm import Setting
+from ..common.arguments import TreeEstimator, winners
+from ..common.arrays import Floats
+from ..kernels import Kernel, SumKernel
+from ..kernels.items import Item, checked_trees
+from . import calibration, search, tiles
+from .examples import ClassWeight, examples_of, third_argument
+from .folds import Seed
+from .training import KERNELS, Training
 
-if TYPE_CHECKING:
-    from ..explaining import Explanation, LinearForm
-
-# Each kernel and the decay that its search starts from: the more fragments it counts, the lower.
-KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
-    "partial": (kernels.PartialTreeKernel, 0.4),
-    "subset": (kernels.SubsetTreeKernel, 0.2),
-    "ordered": (kernels.OrderedTreeKernel, 0.2),
-    "elastic": (kernels.ElasticTreeKernel, 0.1),
-    "subtree": (kernels.SubtreeKernel, 0.4),
-    "labels": (kernels.BagOfLabelsKernel, 1.0),
-}
-SEARCHED = ("partial", "subset", "ordered", "elastic")
-DECAYS = (0.01, 0.025, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
-COSTS = (10.0, 1.0, 100.0)  # of equal scores, the first wins
-
-
-class Trial(NamedTuple):
-    """One setting and its scores in the inner cross-validation."""
-
-    kernel: Any  # a name, or the kernel that was given
-    decay: float | None
-    C: float
-    class_weight: str | None
-    macro_f1: float
-    accuracy: float
+MEMORY = 1e9
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):
     """An SVM on a tree kernel, one class against the rest. Whatever is left at None is chosen in `fit`.
 
-    kernel        "subset", "subtree", "partial", "ordered", "elastic" or "labels"; or any kernel object,
-                  which keeps its own decay unless `decay` is given
-    class_weight  None or "balanced". "auto" tries both where one class dominates; with no search it
-                  then takes "balanced"
-    cv            the number of inner folds; by default 5, or 3 from 2,000 items
+    Parameters
+    ----------
+    kernel : str or Kernel, optional
+        "subset", "subtree", "partial", "ordered", "elastic" or "labels"; or any kernel object, which keeps
+        its own decay unless `decay` is given. The items are then whatever that kernel takes.
+    decay : float, optional
+        The weight of each node of a fragment, above 0 and up to 1.
+    C : float, optional
+        The cost of a training error. A higher C follows the training items more closely.
+    class_weight : "auto", "balanced", dict or None, default "auto"
+        A factor on C for each class. "balanced" gives all classes the same total. "auto" tries that and
+        equal weights where one class dominates; with no search it then takes "balanced". It leaves
+        unequal sample weights as they are.
+    cv : int, optional
+        The number of inner folds; by default 5, or 3 from 2,000 items.
+    random_state : int, RandomState or None, default 0
+        Deals the folds and draws the samples.
+    n_jobs : int, optional
+        The number of threads, which changes no result. By default, every core that the process may use.
+    tune_weights : bool, default False
+        Whether to choose the weights of `kernel`, which must then be a sum, starting from its own.
+    max_memory : float, default 1e9
+        The bytes that Gram matrices may take. With more items than fit, training goes part by part.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The classes, sorted.
+    best_params_ : dict
+        What was chosen. `TreeClassifier(**best_params_)` fits it again with no search.
+    trials_ : list of Trial
+        Every setting that was tried, with its scores.
+    kernel_ : Kernel
+        The kernel, fitted to the support items, which are all the items that the model keeps.
+    support_ : ndarray of int
+        Their positions in the training data. Of several copies, the first stands for all.
+    dual_coef_, intercept_ : ndarray
+        The scores are `kernel_.transform(X) @ dual_coef_.T + intercept_`.
+
+    Examples
+    --------
+    >>> from tk_lib import Tree
+    >>> trees = [Tree.parse(f"(S (NP {noun}) (VP {verb}))") for noun in "abc" for verb in ("eats", "naps")]
+    >>> model = TreeClassifier().fit(trees, ["meal", "rest"] * 3)
+    >>> model.predict([Tree.parse("(S (NP owl) (VP naps))")]).tolist()
+    ['rest']
     """
+
+    tune_weights, max_memory = False, MEMORY  # for stored models that are older than these arguments
 
     def __init__(
         self,
         kernel: Kernel | str | None = None,
         decay: float | None = None,
         C: float | None = None,
-        class_weight: str | None = "auto",
+        class_weight: ClassWeight = "auto",
         cv: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
+        tune_weights: bool = False,
+        max_memory: float = MEMORY,
     ) -> None:
         self.kernel, self.decay, self.C, self.class_weight = kernel, decay, C, class_weight
         self.cv, self.random_state, self.n_jobs = cv, random_state, n_jobs
+        self.tune_weights, self.max_memory = tune_weights, max_memory
 
-    def fit(self, X: Iterable[Item], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Items of one group, such as the sentences of a document, stay in one inner fold."""
-        forests, (classes, codes) = as_forests(X), encode_classes(y)
-        check_consistent_length(forests, codes)
-        group = encode_groups(groups, len(codes))
-        starts, settings = self._starts(), self._settings(np.bincount(codes))
-        trials: list[Trial] = []
-        if len(starts) > 1 or self.C is None or self._decay_is_free():
-            trials, gram = self._search(forests, codes, group, starts, settings)
-            choice = _best(trials)[:4]
-        else:
-            choice = (*starts[0], *settings[-1])
-            gram = self._kernel(*starts[0], forests).gram(forests)
-        kernel = self._kernel(choice[0], choice[1], forests)
-        coef, bias = svm.train(gram, codes, len(classes), Setting(*choice[2:]), thread_count(self.n_jobs))
+    def fit(
+        self,
+        X: Iterable[Item],
+        y: ArrayLike,
+        *unnamed: ArrayLike | None,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        client: Any = None,
+    ) -> Self:
+        """Choose the settings that were left open, and train on all items.
 
-        self.classes_, self.trials_ = classes, trials
-        self.best_params_ = dict(zip(Trial._fields, choice, strict=False))
-        self.support_ = np.flatnonzero(coef.any(axis=0))
-        self.dual_coef_, self.intercept_ = coef[:, self.support_], bias
-        self.kernel_ = kernel.fit([forests[item] for item in self.support_])
+        Parameters
+        ----------
+        X : iterable of items
+            Trees or forests, or whatever a given kernel takes.
+        y : array-like
+            Each item's class.
+        *unnamed
+            A third argument is taken as `groups`, unless it looks like weights.
+        groups : array-like, optional
+            Items of one group, such as the sentences of a document, stay in one inner fold. So do copies.
+        sample_weight : array-like, optional
+            How much each item counts. A weight of 2 is the same as giving the item twice.
+        client : distributed.Client, optional
+            A Dask client, whose workers then compute the kernel's values. The model is the same.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> trees = [Tree("A"), Tree("A"), Tree("B")]
+        >>> model = TreeClassifier("labels", C=10).fit(trees, [0, 1, 2], sample_weight=[1, 5, 1])
+        >>> model.predict(trees).tolist()
+        [1, 1, 2]
+        """
+        if len(unnamed) > (groups is None):
+            raise TypeError("after X and y, name the arguments of fit: groups=..., sample_weight=...")
+        if unnamed and unnamed[0] is not None:
+            groups = third_argument(unnamed[0], y)
+        self._check_settings()
+        items = self.kernel.check(X) if isinstance(self.kernel, Kernel) else checked_trees(X)
+        examples = examples_of(items, y, groups, sample_weight)
+        training = Training(self, examples, client)
+        trials, machines, calibrated = training.run()
+        if not machines.converged:
+            message = "the SVM stopped short of its best solution; normalise the kernel, or lower C"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+
+        best, support = search.ranked(trials)[0], np.flatnonzero(machines.coef.any(axis=0))
+        self.kernel_ = training.kernel(search.Candidate(*best[:2])).fit(examples.only(support).items)
+        self.classes_, self.trials_ = examples.classes, trials if training.is_search() else []
+        self.best_params_ = dict(zip(best._fields[:4], best, strict=False))
+        self.support_, self.calibration_ = examples.positions[support], calibrated
+        self.dual_coef_, self.intercept_ = machines.coef[:, support], machines.bias
         return self
 
     def decision_function(self, X: Iterable[Item]) -> Floats:
-        """One score a class; of two classes a single score, which is positive for the second."""
+        """Score each class. Any number of items can be scored, since no whole matrix is kept.
+
+        Parameters
+        ----------
+        X : iterable of items
+            The items to score.
+
+        Returns
+        -------
+        ndarray of shape (len(X), classes)
+            Of two classes there is a single score for each item, which is positive for the second.
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> TreeClassifier().fit([Tree("A"), Tree("B")], ["a", "b"]).decision_function([Tree("B")])
+        array([1.])
+        """
         scores = self._scores(X)
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Iterable[Item]) -> NDArray[Any]:
+        """The class with the best score.
+
+        Parameters
+        ----------
+        X : iterable of items
+            The items to classify.
+
+        Returns
+        -------
+        ndarray of shape (len(X),)
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> TreeClassifier().fit([Tree("A"), Tree("B")], ["a", "b"]).predict([Tree("B")]).tolist()
+        ['b']
+        """
         chosen = winners(self._scores(X))
         return np.asarray(self.classes_[chosen])
 
+    def predict_proba(self, X: Iterable[Item]) -> Floats:
+        """Each class's probability, calibrated on the held-out scores of the inner folds.
+
+        The most probable class is that of `predict`, unless class weights favour another there.
+
+        Parameters
+        ----------
+        X : iterable of items
+            The items to classify.
+
+        Returns
+        -------
+        ndarray of shape (len(X), classes)
+            The columns follow `classes_`, and each row sums to 1.
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> trees = [Tree(root, [leaf]) for root in "AB" for leaf in "stuvwxyz"]
+        >>> model = TreeClassifier().fit(trees, [tree.label for tree in trees])
+        >>> model.predict_proba([Tree("B", ["r"])]).round(2).tolist()
+        [[0.04, 0.96]]
+        """
+        scores = self._scores(X)
+        if not hasattr(self, "calibration_"):
+            raise NotFittedError("this model was stored without probabilities; fit it again to get them")
+        return calibration.probabilities(scores, *self.calibration_)
+
     def report(self) -> str:
-        """What was chosen, and each kernel and decay that was tried, at its best C."""
+        """Say what was chosen, and list each kernel and decay that was tried, at its best C.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> print(TreeClassifier("ordered", 0.4, 10).fit([Tree("A"), Tree("B")], ["a", "b"]).report())
+        Chosen: kernel='ordered', decay=0.4, C=10, class_weight=None
+        """
         check_is_fitted(self)
         chosen = ", ".join(f"{name}={value!r}" for name, value in self.best_params_.items())
-        lines = [f"Chosen: {chosen}"]
-        if self.trials_:
-            lines += ["Inner cross-validation; the best of several scores flatters the winner:"]
-            lines += [f"{'kernel':10}{'decay':>6}{'C':>6}  {'weights':10}{'macro-F1':>8}{'accuracy':>10}"]
-        rows: dict[tuple[str, float | None], Trial] = {}
-        for trial in sorted(self.trials_, key=lambda trial: -trial.macro_f1):
-            rows.setdefault((trial.kernel if isinstance(trial.kernel, str) else "given", trial.decay), trial)
-        for (name, decay), t in rows.items():
-            weights, scores = t.class_weight or "equal", f"{t.macro_f1:8.1%}{t.accuracy:10.1%}"
-            lines.append(f"{name:10}{decay or '':>6}{t.C:6g}  {weights:10}{scores}")
-        return "\n".join(lines)
+        return "\n".join([f"Chosen: {chosen}", *search.table(self.trials_)])
 
-    def explain(self, tree: Item, k: int = 10, **options: Any) -> Explanation:
-        """The nodes, and the `k` fragments, that pushed one prediction. See `tk_lib.explain`."""
+    def explain(self, tree: Item, k: int = 10, **options: Any) -> Any:
+        """Find the nodes and fragments that pushed one prediction.
+
+        Parameters
+        ----------
+        tree : item
+            The item whose prediction is explained.
+        k : int, default 10
+            How many fragments to find.
+        **options
+            Those of `tk_lib.explain`.
+
+        Returns
+        -------
+        Explanation
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> TreeClassifier().fit([Tree("A"), Tree("B")], ["a", "b"]).explain(Tree("B")).fragments
+        (<(B): +1>,)
+        """
         from ..explaining import explain
 
         return explain(self, tree, k, **options)
 
-    def linear_form(self) -> LinearForm:
-        from ..explaining import LinearForm
+    def linear_form(self) -> tuple[Kernel, Sequence[Item], Floats, Floats, list[Any]]:
+        """The model as a weighted sum of kernel values, which is what `explain` works on.
 
+        Returns
+        -------
+        tuple
+            The kernel, the support items, `dual_coef_`, `intercept_` and the classes.
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> TreeClassifier().fit([Tree("A"), Tree("B")], ["a", "b"]).linear_form()[2]
+        array([[-1.,  1.]])
+        """
         check_is_fitted(self)
         corpus = self.kernel_.corpus_
-        return LinearForm(
-            corpus.kernel, corpus.items, self.dual_coef_, self.intercept_, self.classes_.tolist()
-        )
+        return corpus.kernel, corpus.items, self.dual_coef_, self.intercept_, self.classes_.tolist()
 
     def _scores(self, X: Iterable[Item]) -> Floats:
         check_is_fitted(self)
-        return svm.decide(self.kernel_.transform(X), self.dual_coef_, self.intercept_)
+        support = self.kernel_.corpus_
+        return np.asarray(tiles.scores(support.kernel.check(X), support, self.dual_coef_) + self.intercept_)
 
-    def _search(
-        self,
-        forests: Sequence[Forest],
-        y: Integers,
-        group: Integers,
-        starts: list[tuple[Any, float | None]],
-        settings: list[Setting],
-    ) -> tuple[list[Trial], Floats]:
-        """Try each kernel, then move the best one's decay for as long as that helps. Keep its matrix."""
-        if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
-            raise ValueError(f"cv must be a number of folds, 2 or more, not {self.cv!r}")
-        n_folds = self.cv or (5 if len(y) < 2000 else 3)
-        folds = svm.deal_folds(y, group, n_folds, check_random_state(self.random_state))
-        trials: list[Trial] = []
-        waiting = list(starts)
-        with Progress("Searching", len(starts) + 3 * self._decay_is_free()) as bar:
-            while waiting:
-                candidate = waiting.pop(0)
-                gram = self._kernel(*candidate, forests).gram(forests)
-                guesses = svm.held_out_predictions(gram, y, folds, settings, thread_count(self.n_jobs))
-                for setting, guess in zip(settings, guesses, strict=True):
-                    scores = float(f1_score(y, guess, average="macro")), float(np.mean(y == guess))
-                    trials.append(Trial(*candidate, *setting, *scores))
-                best = _best(trials)
-                if best[:2] == candidate:
-                    best_gram = gram
-                del gram
-                if not waiting and self._decay_is_free():
-                    step = DECAYS.index(best.decay)
-                    nearby = [(best.kernel, decay) for decay in DECAYS[max(step - 1, 0) : step + 2]]
-                    waiting = [other for other in nearby if all(other != trial[:2] for trial in trials)]
-                bar.advance()
-        return trials, best_gram
-
-    def _decay_is_free(self) -> bool:
-        return self.decay is None and not isinstance(self.kernel, Kernel) and self.kernel != "labels"
-
-    def _starts(self) -> list[tuple[Any, float | None]]:
-        if isinstance(self.kernel, Kernel):
-            return [(self.kernel, self.decay)]
-        if self.kernel not in (None, *KERNELS):
+    def _check_settings(self) -> None:
+        if not isinstance(self.kernel, Kernel) and self.kernel not in (None, *KERNELS):
             raise ValueError(f"kernel must be a kernel or one of {', '.join(KERNELS)}, not {self.kernel!r}")
-        names = [self.kernel] if self.kernel else SEARCHED
-        return [(name, KERNELS[name][1] if self.decay is None else self.decay) for name in names]
-
-    def _settings(self, counts: Integers) -> list[Setting]:
         if self.C is not None and not (isinstance(self.C, Real) and 0 < float(self.C) < inf):
             raise ValueError(f"C must be a positive number, not {self.C!r}")
-        if self.class_weight not in ("auto", "balanced", None):
-            raise ValueError(f'class_weight must be "auto", "balanced" or None, not {self.class_weight!r}')
-        weights = [self.class_weight]
-        if self.class_weight == "auto":
-            dominates = counts.max() > counts.sum() / 2 and counts.max() > 2 * counts.min()
-            weights = [None, "balanced"] if dominates else [None]
-        return [Setting(C, weight) for weight in weights for C in (COSTS if self.C is None else [self.C])]
-
-    def _kernel(self, choice: Kernel | str, decay: float | None, forests: Sequence[Forest]) -> Kernel:
-        if isinstance(choice, str):
-            kernel: Kernel = KERNELS[choice][0](n_jobs=self.n_jobs).set_params(decay=decay)
-            # In a forest each tree is normalised first, so that one long sentence can't drown the rest.
-            return ForestKernel(kernel) if any(len(forest) > 1 for forest in forests) else kernel
-        kernel = clone(choice)
-        known, changes = kernel.get_params(deep=False), {"decay": decay, "n_jobs": self.n_jobs}
-        if decay is not None and "decay" not in known:
-            raise ValueError(f"a {type(kernel).__name__} has no decay of its own: set it on its parts")
-        kernel.set_params(**{k: value for k, value in changes.items() if k in known and value is not None})
-        return kernel
-
-
-def _best(trials: list[Trial]) -> Trial:
-    return max(trials, key=lambda trial: trial.macro_f1)
+        if not isinstance(self.class_weight, Mapping) and self.class_weight not in ("auto", "balanced", None):
+            raise ValueError(
+                f'class_weight must be "auto", "balanced", a dictionary or None, not {self.class_weight!r}'
+            )
+        if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
+            raise ValueError(f"cv must be a number of folds, 2 or more, not {self.cv!r}")
+        if self.tune_weights and not isinstance(self.kernel, SumKernel):
+            raise ValueError("tune_weights needs a kernel that is a sum, such as first + second")
+        if not isinstance(self.max_memory, Real) or not float(self.max_memory) >= 1e4:
+            raise ValueError(f"max_memory must be a number of bytes, 1e4 or more, not {self.max_memory!r}")

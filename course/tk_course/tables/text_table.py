@@ -126,11 +126,10 @@ class TextStudy(Study):
 
     def _svm(self, source: Gram, cost: float, train: Indices, test: Indices) -> Indices:
         gram = _matrix(source, train)
-        known, new = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
-        machines = svm.train(
-            known, self.y[train], len(self.classes), svm.Setting(cost, "balanced"), threads=1
-        )
-        return winners(svm.decide(new, *machines).round(8))
+        known, new, y = gram[np.ix_(train, train)], gram[np.ix_(test, train)], self.y[train]
+        balanced = len(y) / (len(self.classes) * np.bincount(y)[y])
+        machines = svm.train(known, y, cost * balanced, start=svm.untrained(len(y), len(self.classes)))
+        return winners(svm.decide(new, machines.coef, machines.bias).round(8))
 
     def _neighbours(self, terms: str, k: int, train: Indices, test: Indices) -> Indices:
         cosines = self._tfidf_for(terms, train)[np.ix_(test, train)]
