@@ -535,10 +535,10 @@ def _weighted_sum(kernels: Sequence[Kernel], weights: Sequence[float]) -> SumKer
     return SumKernel([kernel for kernel, _ in terms], [weight for _, weight in terms])
 
 
-def warn_if_empty(kernel: Kernel, gram: Floats) -> None:
-    roots, step = np.sqrt(gram.diagonal().clip(min=1e-300)), len(gram) // 50 + 1
+def warn_if_empty(kernel: Kernel, gram: Any) -> None:
+    roots, step = np.sqrt(gram.diagonal().astype(float).clip(min=1e-300)), len(gram) // 50 + 1
     cosines = gram[::step] / roots[::step, None] / roots
-    nearest = np.median(np.where(cosines < 1 - 1e-9, cosines, 0).max(axis=1))  # copies are no neighbours
+    nearest = np.median(np.where(cosines < 1 - 1e-6, cosines, 0).max(axis=1))  # copies are no neighbours
     if len(gram) > 5 and 0 < nearest < NEARLY_EMPTY:
         warnings.warn(
             f"the Gram matrix of {kernel!r} is nearly empty: a typical item has a cosine of only "
