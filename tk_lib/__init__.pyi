@@ -37,6 +37,7 @@ from .learners.classifier import TreeClassifier as TreeClassifier
 from .learners.nystroem import Nystroem as Nystroem
 from .learners.perceptron import VotedPerceptron as VotedPerceptron
 from .marking import AnchoredKernel as AnchoredKernel
+from .marking import Extractor as Extractor
 from .marking import MarkedTreeKernel as MarkedTreeKernel
 from .marking import NodeMarker as NodeMarker
 from .marking import PlaceKernel as PlaceKernel

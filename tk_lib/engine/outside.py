@@ -8,14 +8,22 @@ O(a, b), which counts what it can hold around them:
 where p and q are the parents of a and b or, for the elastic kernel, any of their ancestors.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..common import logs
+from ..common.jobs import current_job, require_memory
+from ..common.logs import Values
+from ..tree import Tree
+from . import wide
+from .block import TreeBlock, compare_subtrees, match_labels
 from .graph import Graph
 from .jit import Indices, compiled, inner_loop
-from .rules import Matching, Rule
+from .rules import Matching, Rule, sibling_step
 from .wide import Number, Numbers, add, add_into, mul
 
 
@@ -27,6 +35,61 @@ class Spine(NamedTuple):
     first_child: Indices  # as in a Graph, but only for a node with a candidate below it
     child_subtree: Indices
     child_spine: Indices  # 0 for a child that is not on the spine
+
+
+class Anchors:
+    """A block of trees, and the spine down to their candidates. A run is a tree and its candidates."""
+
+    def __init__(self, block: TreeBlock, runs: Sequence[tuple[Tree, list[int]]]) -> None:
+        self.block = block
+        parent, nodes, first_child, children, child_spine, own, roots = [0], [0], [0, 0], [], [], [], []
+        offset = 0
+        for tree, run in runs:
+            on_spine = set()
+            for node in run:
+                while node >= 0 and node not in on_spine:
+                    on_spine.add(node)
+                    node = tree.parents[node]
+            number = defaultdict(int, {node: len(nodes) + k for k, node in enumerate(sorted(on_spine))})
+            for node in sorted(on_spine):
+                parent.append(number[tree.parents[node]])
+                nodes.append(offset + node)
+                if not on_spine.isdisjoint(tree.child_nodes[node]):
+                    children += [offset + child for child in tree.child_nodes[node]]
+                    child_spine += [number[child] for child in tree.child_nodes[node]]
+                first_child.append(len(children))
+            own += [number[node] for node in run]
+            roots += [number[0]] * len(run)
+            offset += len(tree)
+        subtree_at = block.subtree_at
+        fields = parent, subtree_at[nodes], first_child, subtree_at[children], child_spine
+        self.spine = Spine(*(np.array(field, np.uint32) for field in fields))
+        self.own, self.subtrees, self.roots = own, self.spine.subtree[own], self.spine.subtree[roots]
+
+
+def compare_anchored(rows: Anchors, columns: Anchors, whole: bool = False) -> Values:
+    """λ · O · (1 + W) for each pair of candidates. With `whole`, W of their two roots is added."""
+    a, b, job = rows.block, columns.block, current_job()
+    below, matching = compare_subtrees(a, b, below=True), match_labels(a, b)
+    shape = len(rows.spine.parent), len(columns.spine.parent)
+    require_memory(16 * shape[0] * shape[1], "anchoring this many candidates", "allow fewer `candidates`")
+
+    def outside(below: Numbers) -> Numbers:
+        table = np.zeros(shape, below.dtype)
+        fill_outside(
+            a.rule, a.graph, rows.spine, b.graph, columns.spine, b.family, matching, below, table, job.stop
+        )
+        job.check()
+        return table[np.ix_(rows.own, columns.own)]
+
+    around = outside(below)
+    if around.dtype != wide.WIDE and not wide.fits(around):
+        around = outside(wide.from_values(logs.as_logs(wide.to_values(below))))
+    inside = logs.plus(wide.to_values(below[np.ix_(rows.subtrees, columns.subtrees)]), 1.0)
+    anchored = logs.times(logs.times(wide.to_values(around), inside), a.rule.decay)
+    return (
+        logs.plus(anchored, wide.to_values(below[np.ix_(rows.roots, columns.roots)])) if whole else anchored
+    )
 
 
 @compiled
@@ -43,7 +106,7 @@ def fill_outside(
     stop: NDArray[np.bool_],
 ) -> None:
     """Turn `outside` from zeros into O. `below` is W, by row subtree and column subtree."""
-    s_row = np.zeros(len(columns.child_spine) + 1, outside.dtype)
+    ending = np.zeros(len(columns.child_spine) + 1, outside.dtype)
     column_label = column_graph.label[columns.subtree]
     column_family = family[column_label].astype(np.int64)
     column_family[columns.first_child[:-1] == columns.first_child[1:]] = -1  # no candidate is below these
@@ -63,7 +126,7 @@ def fill_outside(
                 if label < len(matching.offset):
                     match *= matching.scores[matching.offset[label] + column_label[twin]]
                 term = mul(match, around[twin])
-                _pass_to_children(rows, p, columns, twin, term, below, s_row, outside, stop)
+                _pass_to_children(rows, p, columns, twin, term, below, ending, outside, stop)
 
 
 @inner_loop
@@ -74,7 +137,7 @@ def _pass_to_children(
     q: np.intp,
     term: Number,
     below: Numbers,
-    s_row: Numbers,
+    ending: Numbers,
     outside: Numbers,
     stop: NDArray[np.bool_],
 ) -> None:
@@ -90,7 +153,7 @@ def _pass_to_children(
             _multiply_by_siblings(
                 rows.child_subtree[left:right][::step], rows.child_spine[left:right][::step],
                 columns.child_subtree[first:last][::step], columns.child_spine[first:last][::step],
-                below, s_row, outside, stop,
+                below, ending, outside, stop,
             )  # fmt: skip
 
 
@@ -101,7 +164,7 @@ def _multiply_by_siblings(
     column_subtrees: Indices,
     column_spine: Indices,
     below: Numbers,
-    s_row: Numbers,
+    ending: Numbers,
     outside: Numbers,
     stop: NDArray[np.bool_],
 ) -> None:
@@ -113,15 +176,13 @@ def _multiply_by_siblings(
         columns -= 1
     if rows == 1 or columns == 1:  # on one side, nothing comes before the spine child
         return
-    s_row[: columns + 1] = 1
+    zero = ending[-1]  # this last entry is never written
+    ending[:columns] = zero
     for i in range(rows):
         if stop[0]:
             return
-        c, values = row_spine[i], below[row_subtrees[i]]
-        diagonal, run = s_row[0], mul(0.0, s_row[0])
+        c, values, earlier = row_spine[i], below[row_subtrees[i]], zero
         for j in range(columns):
-            if c and column_spine[j]:
-                outside[c, column_spine[j]] = mul(outside[c, column_spine[j]], diagonal)
-            run = add(run, mul(diagonal, values[column_subtrees[j]]))
-            diagonal = s_row[j + 1]
-            s_row[j + 1] = add(diagonal, run)
+            if c and column_spine[j]:  # `earlier` is S(i-1, j-1) - 1
+                outside[c, column_spine[j]] = mul(outside[c, column_spine[j]], add(1.0, earlier))
+            _, ending[j], earlier = sibling_step(1.0, values[column_subtrees[j]], zero, ending[j], earlier)

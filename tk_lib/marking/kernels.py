@@ -1,20 +1,12 @@
 """Kernels between candidates. A candidate is a pair (tree, index of a node)."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
-from ..common import logs
-from ..common.jobs import current_job, require_memory
 from ..common.logs import Values
-from ..engine import wide
-from ..engine.block import TreeBlock, compare_subtrees, match_labels
-from ..engine.outside import Spine, fill_outside
-from ..engine.wide import Numbers
+from ..engine.outside import Anchors, compare_anchored
 from ..kernels import ElasticTreeKernel, Kernel, OrderedTreeKernel
 from ..kernels.similarity import MARK
 from ..tree import Tree
@@ -32,39 +24,6 @@ def runs_by_tree(candidates: Sequence[Candidate]) -> list[tuple[Tree, list[int]]
     """Each run of candidates in one tree, as that tree and their nodes."""
     runs = [list(run) for _, run in groupby(candidates, key=lambda candidate: id(candidate[0]))]
     return [(run[0][0], [node for _, node in run]) for run in runs]
-
-
-class Candidates:
-    """A block of candidates: their trees, each stored once, and the spine that leads down to them."""
-
-    def __init__(
-        self, kernel: OrderedTreeKernel | ElasticTreeKernel, candidates: Sequence[Candidate]
-    ) -> None:
-        runs = runs_by_tree(candidates)
-        self.block: TreeBlock = kernel.prepare([(tree,) for tree, _ in runs])
-        parent, nodes, first_child, children, child_spine, own, roots = [0], [0], [0, 0], [], [], [], []
-        offset = 0
-        for tree, run in runs:
-            on_spine = set()
-            for node in run:
-                while node >= 0 and node not in on_spine:
-                    on_spine.add(node)
-                    node = tree.parents[node]
-            number = defaultdict(int, {node: len(nodes) + k for k, node in enumerate(sorted(on_spine))})
-            for node in sorted(on_spine):
-                parent.append(number[tree.parents[node]])
-                nodes.append(offset + node)
-                if not on_spine.isdisjoint(tree.child_nodes[node]):
-                    children += [offset + child for child in tree.child_nodes[node]]
-                    child_spine += [number[child] for child in tree.child_nodes[node]]
-                first_child.append(len(children))
-            own += [number[node] for node in run]
-            roots += [number[0]] * len(run)
-            offset += len(tree)
-        subtree_at = self.block.subtree_at
-        fields = parent, subtree_at[nodes], first_child, subtree_at[children], child_spine
-        self.spine = Spine(*(np.array(field, np.uint32) for field in fields))
-        self.own, self.subtrees, self.roots = own, self.spine.subtree[own], self.spine.subtree[roots]
 
 
 class CandidateKernel(Kernel):
@@ -110,33 +69,11 @@ class AnchoredKernel(CandidateKernel):
         return [DENSE * len(tree) * (k == 0 or tree is not trees[k - 1]) for k, tree in enumerate(trees)]
 
     def prepare(self, items: Sequence[Candidate]) -> Any:
-        return Candidates(self._base(), items)
+        runs = runs_by_tree(items)
+        return Anchors(self._base().prepare([tree for tree, _ in runs]), runs)
 
     def compare(self, rows: Any, columns: Any) -> Values:
-        return self._anchored(rows, columns)[0]
-
-    def _anchored(self, rows: Candidates, columns: Candidates) -> tuple[Values, Values]:
-        """λ · O · (1 + W) for each pair of candidates, and W for each pair of subtrees."""
-        a, b, job = rows.block, columns.block, current_job()
-        below, matching = compare_subtrees(a, b, below=True), match_labels(a, b)
-        shape = len(rows.spine.parent), len(columns.spine.parent)
-        require_memory(16 * shape[0] * shape[1], "anchoring this many candidates", "allow fewer `candidates`")
-
-        def outside(below: Numbers) -> Numbers:
-            table = np.zeros(shape, below.dtype)
-            fill_outside(
-                a.rule, a.graph, rows.spine, b.graph, columns.spine,
-                b.family, matching, below, table, job.stop,
-            )  # fmt: skip
-            job.check()
-            return table[np.ix_(rows.own, columns.own)]
-
-        around = outside(below)
-        if around.dtype != wide.WIDE and not wide.fits(around):
-            around = outside(wide.from_values(logs.as_logs(below)))
-        below = wide.to_values(below)
-        inside = logs.plus(below[np.ix_(rows.subtrees, columns.subtrees)], 1.0)
-        return logs.times(logs.times(wide.to_values(around), inside), a.rule.decay), below
+        return compare_anchored(rows, columns)
 
 
 class MarkedTreeKernel(AnchoredKernel):
@@ -162,7 +99,6 @@ class MarkedTreeKernel(AnchoredKernel):
         return self.kernel.prepare([(mark(tree, node),) for tree, node in items])
 
     def compare(self, rows: Any, columns: Any) -> Values:
-        if not self._is_elastic():
-            return self.kernel.compare(rows, columns)
-        anchored, below = self._anchored(rows, columns)
-        return logs.plus(anchored, below[np.ix_(rows.roots, columns.roots)])
+        if self._is_elastic():
+            return compare_anchored(rows, columns, whole=True)
+        return self.kernel.compare(rows, columns)
