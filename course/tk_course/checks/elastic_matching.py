@@ -1,7 +1,9 @@
 """Lesson 04."""
 
+import inspect
 from functools import cache
 from itertools import pairwise
+from math import inf, isnan
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from tk_data import apache
 from tk_lib import BagOfLabelsKernel, ElasticTreeKernel, OrderedTreeKernel, Tree
 
 from ..exercises.feedback import exercise, expect, expect_function, expect_kernel, expect_value
+from ..exercises.shortcuts import expect_own_work
 from ..tables.recurrences import s_table, subtrees
 from ..tables.tree_tables import accuracies, draws
 from .answers import expect_trees
@@ -38,6 +41,19 @@ def below(a: Tree, b: Tree) -> float:
     return sum(rooted(x, y) for x in subtrees(a) for y in subtrees(b))
 
 
+def _gives_nan_on_overflow(function: Any) -> bool:
+    """Call the student's function while the notebook's C is infinite. A sum of such values stays inf."""
+    notebook = getattr(inspect.unwrap(function), "__globals__", {})
+    if "C" not in notebook:
+        return False
+    tree = Tree.parse("(overflow (overflow overflow) overflow)")  # no @cache has met these labels
+    real, notebook["C"] = notebook["C"], lambda a, b: inf
+    try:
+        return isnan(function(tree, tree))
+    finally:
+        notebook["C"] = real
+
+
 @exercise
 def adding_form(row: Any, total: Any) -> str:
     def right_row(a: Tree, b: Tree) -> float:
@@ -46,6 +62,12 @@ def adding_form(row: Any, total: Any) -> str:
     expect_kernel(row, right_row, "This is about R: it adds C(a, y) for b and all its descendants y.")
     hint = "R is right. The total adds R(x, b) for a and all its descendants x, each once."
     expect_kernel(total, ElasticTreeKernel(decay=1, normalize=False), hint)
+    for function in row, total:
+        expect_own_work(function, without=["below", "subtrees", "subtree"], given=["C"])
+        expect(
+            not _gives_nan_on_overflow(function),
+            "The values are right, but this form subtracts: where C has overflowed to inf, it gives nan.",
+        )
     return "At the two roots your total is the kernel itself, and two leaves need no special case."
 
 
@@ -80,6 +102,7 @@ def bigram_presence(function: Any) -> str:
         forest = function(tree)
         expect(isinstance(forest, list | tuple), f"Return a list, not a {type(forest).__name__}.")
         expect(all(isinstance(item, Tree) for item in forest), "Each item should be a Tree, as in `bigrams`.")
+        expect(all(len(item) == 1 for item in forest), "Each bigram should be a tree of one node.")
         return sorted(item.label for item in forest)
 
     cases = [(Tree.parse(text),) for text in ("(ul li)", "(ul li li li)", "(ul (li a) (li a))")]

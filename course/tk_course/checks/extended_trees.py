@@ -9,10 +9,26 @@ from tk_data.paragraphs import design_or_meta
 from tk_lib import PartialTreeKernel, Tree
 from tk_lib.text import graft
 
-from ..exercises.feedback import exercise, expect_function, expect_value
+from ..exercises.feedback import exercise, expect, expect_function, expect_value
+from ..exercises.shortcuts import expect_own_work
 from ..tables.text_table import NEIGHBOUR, TextStudy
 
 Forest = Sequence[Tree]
+
+
+class OnSingleTrees:
+    """A kernel that refuses whole forests, which the library's kernels would add up by themselves."""
+
+    def __init__(self, kernel: PartialTreeKernel) -> None:
+        self.kernel = kernel
+
+    def __call__(self, x: Tree, y: Tree) -> float:
+        return float(self.gram([x], [y])[0, 0])
+
+    def gram(self, xs: Forest, ys: Forest | None = None) -> Any:
+        single = all(isinstance(item, Tree) for item in [*xs, *(ys or [])])
+        expect(single, "You gave `kernel` a whole forest. Call it on one pair of trees at a time, and add.")
+        return self.kernel.gram(xs, ys)
 
 
 @exercise
@@ -31,12 +47,13 @@ def forest_kernel(answer: Callable[..., float]) -> str:
         in_step_cosine: "You pair the trees off in order. Every tree must meet every tree.",
     }
     expect_function(
-        lambda xs, ys: answer(raw, xs, ys),
+        lambda xs, ys: answer(OnSingleTrees(raw), xs, ys),
         PartialTreeKernel(),
         [([a], [a]), ([a], [b]), ([a], [a, b]), ([a, c], [c, b]), ([a, a, b], [c, b])],
         "Sum over all pairs of trees. Then normalise, by each forest's sum with itself.",
         mistakes,
     )
+    expect_own_work(answer)
     return "It sees neither the order of the sentences nor anything that ties them together."
 
 

@@ -12,6 +12,7 @@ from tk_lib import Mutations, OrderedTreeKernel, Tree
 from tk_lib.kernels.similarity import Similarity
 
 from ..exercises.feedback import exercise, expect, expect_kernel, expect_value
+from ..exercises.shortcuts import expect_own_work
 from ..tables.recurrences import s_table
 from ..tables.tree_tables import accuracies
 from .answers import expect_scores
@@ -50,6 +51,7 @@ def soft_recurrence(function: Any) -> str:
     }
     hint = "Multiply the last cell of the S table by `sim` of the two labels, at every level."
     expect_kernel(function, partial(rooted, sim=sim), hint, mistakes, sim=sim)
+    expect_own_work(function)
     return "Summed over all pairs of nodes, this is the library's kernel with `similarity=sim`."
 
 

@@ -51,7 +51,7 @@ def adding_row(function: Any) -> str:
     }
     hint = "Entry j is above[j] plus a sum of j products, from j = 0 on."
     expect_function(function, next_row, cases, hint, mistakes)
-    overflowed = function([1.0, inf, inf], [1.0, 1.0])
+    overflowed = function([1.0, inf, inf, inf], [1.0, 2.0, 1.0])
     expect(not any(map(isnan, overflowed)), "Right on small numbers, but it still subtracts: inf gave nan.")
     return "With one running total it costs the same as equation 6, and it never subtracts."
 

@@ -1,6 +1,6 @@
 """Checks for the lesson on your own data."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from tk_lib import OrderedTreeKernel, Tree, TreeClassifier
 from tk_lib.common.arrays import Floats
 
 from ..exercises.feedback import exercise, expect, expect_function, expect_value
+from ..exercises.shortcuts import expect_own_work
 
 TREES = [Tree.parse(text) for text in ("(a b c)", "(a b)", "(a c c)", "(b (a b c))")]
 
@@ -36,11 +37,15 @@ def typical_similarity(function: Callable[[Floats], float]) -> str:
 
 
 @exercise
-def honest_folds(folds: Iterable[Any], trees: list[Tree], labels: list[str]) -> str:
+def honest_folds(honest_folds: Any, trees: list[Tree], labels: list[str]) -> str:
+    folds = honest_folds
     expect(isinstance(folds, list), "Give a list of (train, test) pairs; `list(...)` collects a `split`.")
+    expect(len(folds) == 5, f"The task asks for five folds, and your list has {len(folds)}.")
     tested = sorted(int(index) for _, test in folds for index in test)
     expect(tested == list(range(len(trees))), "Each of the doubled trees should be tested exactly once.")
     for train, test in folds:
+        rest = set(range(len(trees))) - set(test)
+        expect(rest <= set(train), "Each fold should train on all the rows that it does not test.")
         seen = {trees[index] for index in train}
         leaked = sum(trees[index] in seen for index in test)
         expect(
@@ -72,4 +77,5 @@ def approximate_gram(function: Callable[[Floats, Floats], Floats]) -> str:
         lambda across, among: across @ among @ across.T: "The middle factor must be the inverse of `among`.",
     }
     expect_function(function, right, cases, "A landmark's row should come back unchanged.", mistakes)
+    expect_own_work(function, without=["eig", "eigh", "svd"])
     return "With every tree as a landmark, this is the Gram matrix itself."

@@ -8,6 +8,7 @@ from tk_data.paragraphs import design_or_meta
 from tk_lib import SubsetTreeKernel, Tree
 
 from ..exercises.feedback import exercise, expect, expect_kernel, expect_value
+from ..exercises.shortcuts import expect_own_work
 from ..tables.text_table import PLAIN, TextStudy
 from .answers import expect_trees
 
@@ -44,6 +45,7 @@ def decayed_recurrence(function: Any) -> str:
         }
         hint = "Each production of a fragment costs one factor of `decay`, however many children it has."
         expect_kernel(function, partial(rooted, decay=decay), hint, mistakes, decay=decay)
+    expect_own_work(function)
     return "One factor at each level of the recursion makes one factor for each production."
 
 

@@ -23,7 +23,8 @@ def expect_own_work(
 
     The notebook's functions that it calls are read too, except those that the task has `given`.
     """
-    waiting, seen = [("one of the library's kernels", answer)], set()
+    waiting: list[tuple[str, Any]] = [("one of the library's kernels", answer)]
+    seen = set()
     while waiting:
         name, value = waiting.pop()
         expect(not _is_ready_made(value), f"This leaves the work to {name}. Write it out yourself.")
@@ -36,8 +37,8 @@ def expect_own_work(
                 expect(used not in without, f"This uses `{used}`, and the task is to do without it.")
                 if step.opname == "LOAD_GLOBAL":
                     waiting.append((f"`{used}`", function.__globals__.get(used)))
-                elif used in tk_lib.__all__ and used[0].isupper():  # as in `tk_lib.ElasticTreeKernel`
-                    waiting.append((f"`{used}`", getattr(tk_lib, used)))
+                elif used.endswith("Kernel"):  # as in `tk_lib.ElasticTreeKernel`
+                    waiting.append((f"`{used}`", getattr(tk_lib, used, None)))
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
