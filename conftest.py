@@ -1,17 +1,77 @@
 """What `pytest --nbval` needs to judge the notebooks."""
 
 import os
+import re
+from itertools import groupby
 
 import pytest
 
 # Kernels inherit this. On a slow machine a progress bar would appear, and count as a changed output.
 os.environ["TQDM_DISABLE"] = "1"
 
+SECONDS = pytest.StashKey[float]()
 NEEDS_DOWNLOADS = "07_real_corpora", "11_words_that_nearly_match", "corpora"  # notebooks, and doctests
 NEEDS_VECTORS = "11_words_that_nearly_match", "vectors", "words"
 
 
+class Rerun(pytest.Item):
+    """After Run All, a cell of a lesson must give its stored output again. This uses nbval's kernel.
+
+    Running the slow cells twice would double the tests' time. So a slow cell is rerun only if it reads an
+    object that it or a later cell changes, or with --rerun-all. tests/test_lessons.py makes sure, for
+    every cell, that no name that it reads is bound again.
+    """
+
+    QUICK_SECONDS = 0.4
+
+    def __init__(self, *, cells, **node):
+        super().__init__(**node)
+        self.cells = cells
+
+    def runtest(self):
+        from tk_course.exercises.variables import variables
+
+        for cell in self.cells:
+            if cell.test_outputs is None:  # it was deselected
+                cell.runtest()
+        uses = variables([cell.cell.source for cell in self.cells])
+        self.tell_kernel("_after_run_all = dict(globals())")
+        for place, cell in enumerate(self.cells):
+            changed = set().union(*(later.changes for later in uses[place:]))
+            is_quick = cell.stash.get(SECONDS, 0) < self.QUICK_SECONDS
+            if is_quick or uses[place].needs & changed or self.config.getoption("rerun_all"):
+                self.tell_kernel("globals().update(_after_run_all)")
+                cell.runtest()
+
+    def tell_kernel(self, code):
+        self.parent.kernel.await_reply(self.parent.kernel.execute_cell_input(code))
+
+    def repr_failure(self, excinfo):
+        return f"Run again after Run All:\n{self.cells[0].repr_failure(excinfo)}"
+
+    def reportinfo(self):
+        return self.path, 0, f"{self.path.name}::{self.name}"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rerun-all", action="store_true", help="after Run All, rerun the slow cells too")
+
+
+def pytest_runtest_makereport(item, call):
+    if call.when == "call":
+        item.stash[SECONDS] = call.duration
+
+
 def pytest_collection_modifyitems(items):
+    files = [list(group) for _, group in groupby(items, lambda item: item.path)]
+    for cells in files:
+        if re.fullmatch(r"\d\d_\w+\.ipynb", cells[0].path.name):
+            cells.append(Rerun.from_parent(cells[0].parent, name="Rerun", cells=cells[:]))
+    items[:] = [item for group in files for item in group]
+    skip_without_downloads(items)
+
+
+def skip_without_downloads(items):
     """Tests never download, so whatever runs the notebook on real corpora is skipped without them."""
     cells = [item for item in items if item.path.stem in NEEDS_DOWNLOADS]
     marked = [item for item in items if item.get_closest_marker("downloads")]
@@ -44,5 +104,5 @@ def pytest_configure(config):
 
 def pytest_runtest_call(item):
     """nbval compares nothing for a cell that was cleared, and lets it pass."""
-    if item.path.suffix == ".ipynb" and item.cell.source.strip() and item.cell.execution_count is None:
+    if hasattr(item, "cell") and item.cell.source.strip() and item.cell.execution_count is None:
         item.runtest = lambda: pytest.fail("this cell has no stored run; use python -m tk_course.store")

@@ -172,7 +172,9 @@ def test_storing_again_changes_no_byte(stored, tmp_path):
     assert (tmp_path / "again.ipynb").read_bytes() == stored.read_bytes()
 
 
-def test_a_changed_digit_or_a_cleared_cell_fails_the_test_command(stored, tmp_path):
+def test_a_changed_digit_a_cleared_cell_or_a_cell_that_cannot_be_rerun_fails_the_test_command(
+    stored, tmp_path
+):
     pytest.importorskip("nbval")
     notebook = nbformat.read(stored, as_version=4)
     in_text, in_html, without_output, cleared = notebook.cells[6:10]
@@ -181,13 +183,17 @@ def test_a_changed_digit_or_a_cleared_cell_fails_the_test_command(stored, tmp_pa
     without_output.outputs = cleared.outputs = []
     cleared.execution_count = None
     nbformat.write(notebook, tmp_path / "lesson.ipynb")
+    sources = ["import time; seen = []", "time.sleep(0.5); assert not seen", "seen.append(1)"]
+    cells = [new_code_cell(source, execution_count=1) for source in sources]
+    nbformat.write(new_notebook(cells=cells, metadata=store.METADATA), tmp_path / "50_changes.ipynb")
     nbformat.write(new_notebook(cells=[new_code_cell("1 / 0")]), tmp_path / "07_real_corpora.ipynb")
     shutil.copy(Path(__file__).parents[1] / "conftest.py", tmp_path)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TK_DATA", str(tmp_path))
         report = python("pytest", "--nbval", "-q", "-rfs", cwd=tmp_path).stdout
-    assert "4 failed, 6 passed, 1 skipped" in report, report
+    assert "5 failed, 9 passed, 2 skipped" in report, report
     assert all(f"FAILED lesson.ipynb::Cell {number}" in report for number in range(6, 10))
+    assert "FAILED 50_changes.ipynb::Rerun" in report
     assert "needs the data sets" in report
 
 
