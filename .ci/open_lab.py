@@ -11,8 +11,13 @@ from urllib.request import ProxyHandler, build_opener
 
 with socket.create_server(("127.0.0.1", 0)) as probe:
     port = probe.getsockname()[1]
-command = [Path(sys.executable).with_name("tk"), "lab", f"--port={port}", "--ip=127.0.0.1", "--no-browser"]
-command += ["--allow-root", "--LabApp.extension_manager=readonly", "--ServerApp.log_level=ERROR"]
+command = [Path(sys.executable).with_name("tk"), "lab", "tree-kernels", f"--port={port}", "--ip=127.0.0.1"]
+command += [
+    "--no-browser",
+    "--allow-root",
+    "--LabApp.extension_manager=readonly",
+    "--ServerApp.log_level=ERROR",
+]
 lab = subprocess.Popen(command, env=os.environ | {"JUPYTER_TOKEN": "check"})
 
 

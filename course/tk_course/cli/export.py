@@ -11,12 +11,14 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
 
+from ..exercises.cells import student_version
 from ..exercises.notebooks import read_lessons
 
 GENERATOR = "tk export"
 WELCOME = """# Tree kernels
 
-These pages are for reading. To run the cells, use the editor and check your answers, start `tk lab`.
+These pages are for reading. To run the cells, use the editor and check your answers, start `tk lab`
+(in a clone of the course, `python run.py lab`).
 """
 TEMPLATE = (
     """{% extends "index.html.j2" %}
@@ -55,7 +57,10 @@ class _Exporter(HTMLExporter):
 
 def export(folder: Path, student: bool = False) -> Path:
     """Write a page for each lesson, with its stored outputs, and an index. Returns the index's path."""
-    lessons = {folder / f"{Path(name).stem}.html": lesson for name, lesson in read_lessons(student).items()}
+    lessons = {
+        folder / f"{Path(name).stem}.html": student_version(lesson, outputs=True) if student else lesson
+        for name, lesson in read_lessons().items()
+    }
     contents = [f"- [{_title(lesson)}]({path.name})" for path, lesson in lessons.items()]
     index = folder / "index.html"
     pages = {index: new_notebook(cells=[new_markdown_cell("\n".join([WELCOME, *contents]))])}

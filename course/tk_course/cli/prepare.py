@@ -6,8 +6,10 @@ import os
 import subprocess
 import sys
 from importlib.util import find_spec
+from textwrap import indent
 
 import tk_data
+from tk_lib.text.vectors import model_files
 
 from ..exercises.notebooks import lesson_paths
 
@@ -15,7 +17,7 @@ from ..exercises.notebooks import lesson_paths
 def prepare(download: bool = True) -> bool:
     """Do what can be done, and say what is missing. Returns whether every lesson will run."""
     print(f"Notebooks: {len(lesson_paths())} are installed.", flush=True)
-    ready = [_data(download), _kernels()]
+    ready = [_data(download), _vectors(download), _kernels()]
     absent = [name for name in ("stanza", "spacy") if not find_spec(name)]
     if absent:
         print(f"Parsers: {' and '.join(absent)} not installed; only raw text of your own needs one.")
@@ -32,11 +34,21 @@ def _data(download: bool) -> bool:
             print(f"Data: {error}")
     folder = tk_data.data_folder()
     if missing := tk_data.missing():
-        print(f"Data: MISSING from {folder}: {', '.join(missing)}. Only lesson 07 needs downloads.")
-        print("      Run `tk prepare` with a network, copy its folder here, and set TK_DATA to the copy.")
+        print(f"Data: MISSING from {folder}: {', '.join(missing)}. Only lessons 07 and 11 need them.")
+        print("      Run this command with a network, copy its folder here, and set TK_DATA to the copy.")
     else:
         print(f"Data: complete, in {folder}.")
     return not missing
+
+
+def _vectors(download: bool) -> bool:
+    try:
+        model_files(download=download)
+    except (ImportError, OSError) as error:
+        print(f"Word vectors: MISSING. Only lesson 11 needs them.\n{indent(str(error), ' ' * 6)}")
+        return False
+    print("Word vectors: the model is on this machine.")
+    return True
 
 
 def _kernels() -> bool:

@@ -22,12 +22,13 @@ def warm_up() -> None:
     for trees in (SMALL, WIDE):
         for kernel in kernels:
             kernel.gram(trees)
-            kernel.node_values(trees[0], trees[1])
+            kernel.node_values(trees[0], trees[1], log=True)
         (tk_lib.PolynomialKernel(ordered) + tk_lib.ForestKernel(ordered)).gram(trees)
         tk_lib.PolynomialKernel(raw).log_gram(trees)
         labels = [0, 1] * (len(trees) // 2)
         tk_lib.VotedPerceptron(raw).fit(trees, labels).predict(trees)
     tk_lib.VotedPerceptron(raw).leave_one_out(SMALL, [0, 1] * 4)
+    tk_lib.TreeClassifier().fit(SMALL * 2, [0, 1, 2, 2] * 4).predict(SMALL)
     for kernel in (ordered, elastic):
         tk_lib.top_fragments(kernel, SMALL[0], SMALL[1])
         for method in ("anchored", "paper"):

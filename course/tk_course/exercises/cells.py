@@ -13,10 +13,17 @@ from nbformat import NotebookNode
 # nbgrader's own markers, so that it reads the solved notebooks as they are.
 SOLUTION = re.compile(r"^( *)[^\n]*BEGIN SOLUTION[^\n]*\n(.*?)^[^\n]*END SOLUTION[^\n]*", re.M | re.S)
 MISTAKE = re.compile(r" *# MISTAKE: (.*)")
+NO_ANSWER = "YOUR ANSWER HERE"
+UNANSWERED = re.compile(r"# YOUR CODE HERE\n( +raise NotImplementedError|\w+ = \.\.\.)$", re.M)
 
 
 def is_solution(cell: NotebookNode) -> bool:
     return "BEGIN SOLUTION" in cell.source
+
+
+def grade_id(cell: NotebookNode) -> str:
+    """Such as `exercise-2`, `check-2` or `written-1`; empty for an ordinary cell."""
+    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
 
 
 def exercises(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, NotebookNode]]:
@@ -50,16 +57,18 @@ def mark_for_grading(notebook: NotebookNode) -> None:
         mark(cell, f"written-{number}", solution=True, grade=True)
 
 
-def student_version(notebook: NotebookNode) -> NotebookNode:
-    """A copy with blanks for the solutions, and no outputs: those would answer many a question."""
+def student_version(notebook: NotebookNode, outputs: bool = False) -> NotebookNode:
+    """A copy with blanks for the solutions. With `outputs`, the cells outside the exercises keep theirs."""
     student = copy.deepcopy(notebook)
     for solution, check in list(exercises(student)):
         solution.source = blank(solution.source, check.source)
-    for cell in student.cells:
-        if cell.cell_type == "code":
+        for cell in solution, check:
             cell.outputs, cell.execution_count = [], None
-        else:
-            cell.source = SOLUTION.sub("YOUR ANSWER HERE", cell.source)
+    for cell in student.cells:
+        if cell.cell_type != "code":
+            cell.source = SOLUTION.sub(NO_ANSWER, cell.source)
+        elif not outputs:
+            cell.outputs, cell.execution_count = [], None
         if is_solution(cell) or "END SOLUTION" in cell.source:
             raise ValueError(f"a solution's markers do not pair up:\n{cell.source}")
     return student

@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.sign import NotebookNotary
 
-from .cells import student_version
+from .cells import grade_id, student_version
 
 TOUR = "00_tour.ipynb"
 
@@ -22,10 +22,22 @@ def lesson_paths() -> list[Path]:
     return paths
 
 
-def read_lessons(student: bool = False) -> dict[str, NotebookNode]:
-    """Each notebook by its file's name."""
-    solved = {path.name: nbformat.read(path, as_version=4) for path in lesson_paths()}
-    return {name: student_version(lesson) if student else lesson for name, lesson in solved.items()}
+def read_lessons() -> dict[str, NotebookNode]:
+    """Each solved notebook by its file's name."""
+    return {path.name: nbformat.read(path, as_version=4) for path in lesson_paths()}
+
+
+def read_copy(path: Path) -> NotebookNode:
+    """Somebody's notebook. Whatever is wrong with the file, the error is a ValueError."""
+    try:
+        # Editors leave small faults, such as a cell id that is there twice, so this does not validate.
+        notebook = nbformat.convert(nbformat.reader.reads(path.read_text(encoding="utf-8-sig")), 4)
+        for cell in notebook.cells:
+            cell.source, cell.cell_type = str(cell.source), str(cell.cell_type)
+            grade_id(cell)
+    except Exception as error:
+        raise ValueError(f"{path.name} cannot be read as a notebook") from error
+    return NotebookNode(notebook)
 
 
 def copy_lessons(folder: Path, student: bool = False) -> tuple[list[str], list[str]]:
@@ -34,7 +46,8 @@ def copy_lessons(folder: Path, student: bool = False) -> tuple[list[str], list[s
     written, kept = [], []
     notary = NotebookNotary()
     Path(notary.data_dir).mkdir(parents=True, exist_ok=True)  # absent where Jupyter has never run
-    for name, lesson in read_lessons(student).items():
+    for name, lesson in read_lessons().items():
+        lesson = student_version(lesson) if student else lesson
         try:
             _create(folder / name, f"{nbformat.writes(lesson)}\n".encode())
         except FileExistsError:
