@@ -1,29 +1,37 @@
 """Install the project into .venv, if that is not done yet, and use it. Needs only Python 3.11 or later.
 
-python run.py lab [FOLDER]   open the course in JupyterLab
-python run.py test [...]     run pytest --nbval
-python run.py install        only install
+python run.py lab [--student]     open the course in JupyterLab
+python run.py prepare             get ready for a lab with no network
+python run.py export [--student]  write the course as HTML pages
+python run.py grade LAB FOLDER    mark the hand-ins of a lab
+python run.py test [...]          run pytest --nbval
+python run.py install             only install
+
+The first four are the `tk` command, and each takes --help.
 """
 
 import os
+import platform
+import signal
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+WINDOWS = os.name == "nt"
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if WINDOWS else "bin/python")
 
 
-def install() -> None:
+def install(extras: str) -> None:
     wanted = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
-    installed = ROOT / ".venv" / "installed"
+    installed = ROOT / ".venv" / f"installed-{extras}"
     if not installed.exists() or installed.read_bytes() != wanted:
         print("Installing into .venv. This happens once, and takes a minute or two.", flush=True)
-        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
-        if subprocess.call(
-            [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", ".[test]"], cwd=ROOT
-        ):
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=not WINDOWS)
+        # Where a package's newest release has no wheel for this machine, an older one needs no compiler.
+        pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--prefer-binary"]
+        if subprocess.call([*pip, "--editable", f".[{extras}]"], cwd=ROOT):
             sys.exit("The install failed; pip's message is above.")
         installed.write_bytes(wanted)
 
@@ -31,7 +39,10 @@ def install() -> None:
 def run_module(module: str, *arguments: str) -> None:
     command = [str(PYTHON), "-m", module, *arguments]
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    if os.name == "nt":
+    if WINDOWS:
+        # Ctrl-C reaches both processes, and JupyterLab needs time to stop its kernels. Unlike SIG_IGN,
+        # a handler that does nothing is not passed on to the child.
+        signal.signal(signal.SIGINT, lambda number, frame: None)
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)  # so that Ctrl-C reaches JupyterLab alone
 
@@ -39,14 +50,19 @@ def run_module(module: str, *arguments: str) -> None:
 def main(command: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"This needs Python 3.11 or later, not {sys.version.split()[0]}.")
-    if command not in ("lab", "test", "install"):
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64") and sys.version_info >= (3, 14):
+        sys.exit("On an Intel Mac this needs Python 3.11, 3.12 or 3.13: numba is built for no later one.")
+    if command not in ("lab", "prepare", "export", "grade", "test", "install"):
         sys.exit(__doc__)
-    install()
-    if command == "lab":
-        run_module("tk_course", "lab", *arguments)
-    elif command == "test":
+    install("test,vectors")
+    if command == "grade":
+        install("grade")  # only now, because nbgrader adds its own menus to JupyterLab
+    if command == "test":
         os.chdir(ROOT)
         run_module("pytest", "--nbval", *arguments)
+    elif command != "install":
+        os.environ["TK_COMMAND"] = "python run.py"
+        run_module("tk_course", command, *arguments)
 
 
 if __name__ == "__main__":
