@@ -62,12 +62,12 @@ def test_inner_scores_are_those_of_a_cross_validation():
     assert trial.accuracy == pytest.approx(scores.mean())
 
 
-def test_the_search_computes_each_matrix_once_and_only_support_trees_are_kept(monkeypatch):
+def test_each_matrix_is_computed_once_and_only_support_trees_are_kept(monkeypatch):
     grams, prepared = Counter(), []
     gram, block = tiles.gram, OrderedTreeKernel.prepare
     monkeypatch.setattr(tiles, "gram", lambda k, *args: grams.update([(k.kind, k.decay)]) or gram(k, *args))
     model = TreeClassifier().fit(TREES, LABELS)
-    assert grams - Counter({trial[:2] for trial in model.trials_}) <= Counter([best(model)])
+    assert grams == Counter({trial[:2] for trial in model.trials_})
 
     model = TreeClassifier("ordered", 0.2, 100).fit(NEW, NEW_LABELS)
     assert list(model.linear_form()[1]) == [NEW[i] for i in model.support_]

@@ -148,7 +148,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
 
         best, support = search.ranked(trials)[0], np.flatnonzero(machines.coef.any(axis=0))
         self.kernel_ = training.kernel(search.Candidate(*best[:2])).fit(examples.only(support).items)
-        self.classes_, self.trials_ = examples.classes, trials if training.is_search() else []
+        self.classes_, self.trials_ = examples.classes, trials if training.is_search else []
         self.best_params_ = dict(zip(best._fields[:4], best, strict=False))
         self.support_, self.calibration_ = examples.positions[support], calibrated
         self.dual_coef_, self.intercept_ = machines.coef[:, support], machines.bias

@@ -27,6 +27,9 @@ class Candidate(NamedTuple):
     decay: float | None
 
 
+Neighbours = Callable[[Candidate], list[Candidate]] | None
+
+
 class Setting(NamedTuple):
     """What can be tried on one Gram matrix."""
 
@@ -63,6 +66,14 @@ class Trial(NamedTuple):
     items: int = 0
 
 
+class Outcome(NamedTuple):
+    """The trials of a search, and the held-out scores and the Gram matrix of the best."""
+
+    trials: list[Trial]
+    scores: Floats
+    gram: svm.Gram
+
+
 def ranked(trials: Sequence[Trial]) -> list[Trial]:
     """The best first. A trial on more items outranks all on fewer, and of equals the earlier one wins."""
     return sorted(trials, key=lambda trial: (-trial.items, -round(trial.macro_f1, 9)))
@@ -72,15 +83,12 @@ def search(
     examples: Examples,
     folds: Integers,
     starts: Sequence[Candidate],
-    neighbours: Callable[[Candidate], list[Candidate]] | None,
+    neighbours: Neighbours,
     settings: Sequence[Setting],
     gram_of: Callable[[Candidate], svm.Gram],
     threads: int,
-) -> tuple[list[Trial], Floats]:
-    """Try each start, and then the best candidate's neighbours for as long as that helps.
-
-    Returns the trials, and the held-out scores of the best.
-    """
+) -> Outcome:
+    """Try each start, and then the best candidate's neighbours for as long as that helps."""
     trials: list[Trial] = []
     waiting, tried = list(starts), []
     expected = len(starts) + (len(neighbours(starts[0])) if neighbours else 0)
@@ -91,17 +99,17 @@ def search(
                 gram = gram_of(candidate)
             with progress.step():
                 held_out = held_out_scores(gram, examples, folds, settings, threads)
-            del gram
             for setting, scores in zip(settings, held_out, strict=True):
                 trials.append(
                     Trial(*candidate, *setting, *_quality(winners(scores), examples), len(examples))
                 )
                 if ranked(trials)[0] is trials[-1]:
-                    best, best_scores = candidate, scores
+                    best, outcome = candidate, Outcome(trials, scores, gram)
+            del gram
             if neighbours and not waiting:
                 waiting = [other for other in neighbours(best) if _key(other) not in map(_key, tried)]
                 progress.total = progress.done + 2 * len(waiting)
-    return trials, best_scores
+    return outcome
 
 
 def held_out_scores(
@@ -110,7 +118,7 @@ def held_out_scores(
     """For each setting, each example's scores from the machines of the other folds."""
     start = svm.untrained(len(examples), len(examples.classes))
     scores = [start.scores.copy() for _ in settings]
-    tolerance = 0.1 if len(examples) > FEW else 1e-3  # the last digits change few predictions
+    tolerance = 0.2 if len(examples) > FEW else 1e-3  # the last digits change few predictions
 
     def hold_out(task: tuple[int, int]) -> None:
         k, fold = task

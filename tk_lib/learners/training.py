@@ -17,11 +17,10 @@ from ..common.progress import Progress
 from ..kernels import ForestKernel, Kernel
 from ..kernels.base import warn_if_empty
 from ..kernels.corpus import n_jobs_of
-from ..tree import Tree
 from . import calibration, search, svm, tiles
 from .examples import Examples
 from .folds import deal_folds, draw_sample
-from .search import Candidate, Setting, Trial
+from .search import Candidate, Outcome, Setting, Trial
 
 # Each kernel and the decay that its search starts from: the more fragments it counts, the lower.
 KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
@@ -34,8 +33,7 @@ KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
 }
 SEARCHED = ("partial", "subset", "ordered", "elastic")
 COSTS = (10.0, 1.0, 100.0)  # of equal scores, the first wins
-FIRST_ROUND, LAST_ROUND = 2_000, 8_000  # the examples on which all candidates, and the finalists, are tried
-FINALISTS = 2
+FIRST_ROUND, LAST_ROUND = 2_000, 8_000  # the examples on which all candidates, and two finalists, are tried
 
 
 class Training:
@@ -43,40 +41,48 @@ class Training:
 
     def __init__(self, model: Any, examples: Examples, client: Any) -> None:
         self.model, self.examples, self.client = model, examples, client
-        self.has_forests = any(not isinstance(x, Tree) and len(x) > 1 for x in self._named_kernels_items())
+        is_named = not isinstance(model.kernel, Kernel)
+        self.has_forests = is_named and any(isinstance(x, tuple) and len(x) > 1 for x in examples.items)
+        self.tunes_decay = is_named and model.decay is None and model.kernel != "labels"
+        # With nothing to choose, there is still one trial, for the calibration.
+        self.is_search = None in (model.kernel, model.C) or self.tunes_decay or model.tune_weights
         self.starts, self.settings = self._starts(), self._settings()
         self.threads = thread_count(n_jobs_of(self.kernel(self.starts[0])))
-        self.part_size = self._fitting(matrices=1)
-        self._latest: tuple[Candidate, int, svm.Gram] | None = None
 
     def run(self) -> tuple[list[Trial], svm.Machines, tuple[float, Floats]]:
         """The trials, the machines of the best of them, and their calibration."""
-        count, tunes_decay = len(self.examples), self._decay_is_free()
-        matrices = len(self.model.kernel.kernels) + 2 if self.model.tune_weights else 1
-        last = min(count, LAST_ROUND, self._fitting(matrices))
+        count, tunes_weights = len(self.examples), self.model.tune_weights
+        starts, settings = self.starts, self.settings
+        neighbours = (
+            search.other_decays if self.tunes_decay else search.other_weights if tunes_weights else None
+        )
+        # A search keeps the best matrix beside the one that it tries, and those of a sum's parts.
+        last = min(count, LAST_ROUND, self._room(len(self.model.kernel.kernels) + 3 if tunes_weights else 2))
         # Kernel values cost more than training does, so only the finalists get a large matrix.
-        first = FIRST_ROUND if (len(self.starts) > 1 or tunes_decay) and last > 1.5 * FIRST_ROUND else 0
-        candidates = len(self.starts) + 2 * tunes_decay + 10 * self.model.tune_weights
-        rounds = [candidates * first**2, (FINALISTS if first else candidates) * last**2]
-        final = count**2 * (1 if count <= self.part_size else 1.5 * tiles.passes(count, self.part_size))
+        first = FIRST_ROUND if (len(starts) > 1 or self.tunes_decay) and last > 1.5 * FIRST_ROUND else 0
+        # For the progress bar, work is counted in kernel values.
+        candidates = len(starts) + (len(neighbours(starts[0])) if neighbours else 0)
+        rounds = [candidates * first**2, (2 if first else candidates) * last**2]
+        final = count**2 * (0.2 if last == count else max(1.5 * tiles.passes(count, self._room(1)) - 2, 1))
 
         with Progress("Fitting TreeClassifier", sum(rounds) + final) as progress:
-            trials: list[Trial] = []
-            starts, neighbours = self.starts, search.other_decays if tunes_decay else None
+            early: list[Trial] = []
             if first:
                 with progress.step(rounds[0]):
-                    trials, _ = self._search(self._sample(first), starts, neighbours)
-                in_order = list(dict.fromkeys(Candidate(*trial[:2]) for trial in search.ranked(trials)))
-                # The favourite goes last, so that its matrix is still there for training.
-                starts, neighbours = in_order[:FINALISTS][::-1], None
+                    early = self._search(self._sample(first), starts, neighbours, settings).trials
+                (starts, settings), neighbours = self._finalists(early), None
             with progress.step(rounds[1]):
                 sample = self._sample(last)
-                more, held_out = self._search(sample, starts, neighbours)
-            best = search.ranked(more)[0]
+                trials, held_out, gram = self._search(sample, starts, neighbours, settings)
+            best = search.ranked(trials)[0]
+            warn_if_empty(kernel := self.kernel(Candidate(*best[:2])), gram)
+            # A sum that was added up here differs from the kernel's own in the last digit.
+            whole = gram if last == count and not tunes_weights else None
+            del gram
             with progress.step(final):
-                machines = self._train(Candidate(*best[:2]), Setting(*best[2:4]))
+                machines = self._train(kernel, Setting(*best[2:4]), whole)
         tilt = sample.class_weights(best.class_weight)
-        return trials + more, machines, calibration.calibrate(held_out, sample.y, sample.weights, tilt)
+        return early + trials, machines, calibration.calibrate(held_out, sample.y, sample.weights, tilt)
 
     def kernel(self, candidate: Candidate) -> Kernel:
         """A new, unfitted kernel."""
@@ -96,58 +102,50 @@ class Training:
         self,
         sample: Examples,
         starts: list[Candidate],
-        neighbours: Callable[[Candidate], list[Candidate]] | None,
-    ) -> tuple[list[Trial], Floats]:
-        # If all are copies of one item, there is no fairer way than to split them.
+        neighbours: search.Neighbours,
+        settings: list[Setting],
+    ) -> Outcome:
+        # If all are copies of one item, there is no other way than to split them.
         groups = sample.groups if len(np.unique(sample.groups)) > 1 else None
         n_folds = self.model.cv or (5 if len(sample) < 2000 else 3)
         folds = deal_folds(sample.y, groups, n_folds, self.model.random_state)
-        gram_of: Callable[[Candidate], svm.Gram] = partial(self._gram, sample)
+
+        def computed(candidate: Candidate) -> svm.Gram:
+            return tiles.gram(self.kernel(candidate), sample.items, self.client)
+
+        gram_of: Callable[[Candidate], svm.Gram] = computed
         if self.model.tune_weights:
-            parts = [self._gram(sample, Candidate(part, None)) for part in self.kernel(starts[0]).parts()]
-            gram_of, neighbours = partial(search.summed, parts), search.other_weights
-        return search.search(sample, folds, starts, neighbours, self.settings, gram_of, self.threads)
+            with Progress("Kernel values", np.inf):  # the search has not begun
+                parts = [computed(Candidate(part, None)) for part in self.kernel(starts[0]).parts()]
+            gram_of = partial(search.summed, parts)
+        return search.search(sample, folds, starts, neighbours, settings, gram_of, self.threads)
 
-    def _train(self, candidate: Candidate, setting: Setting) -> svm.Machines:
-        examples, costs = self.examples, search.costs_of(self.examples, setting)
-        if len(examples) > self.part_size:
-            self._latest, seed = None, self.model.random_state
-            return tiles.train_in_parts(
-                self.kernel(candidate), examples, costs, self.part_size, seed, self.client
-            )
-        with Progress("Training", 2) as progress:
-            with progress.step():
-                gram = self._gram(examples, candidate)
-            warn_if_empty(self.kernel(candidate), gram)
-            start, is_small = svm.untrained(len(examples), len(examples.classes)), len(examples) <= search.FEW
+    def _finalists(self, trials: list[Trial]) -> tuple[list[Candidate], list[Setting]]:
+        """The winner meets the best other start, because a small sample favours too low a decay."""
+        winner, *others = dict.fromkeys(Candidate(*trial[:2]) for trial in search.ranked(trials))
+        rival = next((other for other in others if other in self.starts), others[0])
+        best_costs = list(dict.fromkeys(trial.C for trial in search.ranked(trials)))[:2]
+        return [winner, rival], [setting for setting in self.settings if setting.C in best_costs]
+
+    def _train(self, kernel: Kernel, setting: Setting, gram: svm.Gram | None) -> svm.Machines:
+        examples, costs, room = self.examples, search.costs_of(self.examples, setting), self._room(1)
+        if len(examples) > room:
+            return tiles.train_in_parts(kernel, examples, costs, room, self.model.random_state, self.client)
+        with Progress("Training", 2 if gram is None else 1) as progress:
+            if gram is None:
+                with progress.step():
+                    gram = tiles.gram(kernel, examples.items, self.client)
+            start = svm.untrained(len(examples), len(examples.classes))
             tolerance = 1e-3 if len(examples) <= FIRST_ROUND else 1e-2
-            threads = 0 if is_small else self.threads
+            threads = self.threads if len(examples) > search.FEW else 0
             return svm.train(gram, examples.y, costs, start=start, tolerance=tolerance, threads=threads)
-
-    def _gram(self, sample: Examples, candidate: Candidate) -> svm.Gram:
-        """Only the latest matrix is kept, and it is dropped before the next one is computed."""
-        if self._latest is None or self._latest[:2] != (candidate, len(sample)):
-            self._latest = None
-            self._latest = (
-                candidate,
-                len(sample),
-                tiles.gram(self.kernel(candidate), sample.items, self.client),
-            )
-        return self._latest[2]
 
     def _sample(self, size: int) -> Examples:
         return self.examples.only(draw_sample(self.examples.y, size, self.model.random_state))
 
-    def _fitting(self, matrices: int) -> int:
+    def _room(self, matrices: int) -> int:
         """For how many examples so many float32 matrices fit into the memory."""
         return isqrt(int(min(self.model.max_memory / 4 / matrices, 1e14)))
-
-    def _named_kernels_items(self) -> Any:
-        return () if isinstance(self.model.kernel, Kernel) else self.examples.items
-
-    def _decay_is_free(self) -> bool:
-        kernel = self.model.kernel
-        return self.model.decay is None and not isinstance(kernel, Kernel) and kernel != "labels"
 
     def _starts(self) -> list[Candidate]:
         kernel, decay = self.model.kernel, self.model.decay
@@ -163,9 +161,4 @@ class Training:
             dominates = totals.max() > max(totals.sum() / 2, 2 * totals[totals > 0].min())
             weights = [None, "balanced"] if dominates and not self.examples.is_weighted else [None]
         settings = [Setting(C, weight) for weight in weights for C in costs]
-        return settings if self.is_search() else settings[-1:]
-
-    def is_search(self) -> bool:
-        """Whether there is anything to choose. If not, the one trial only serves the calibration."""
-        model = self.model
-        return None in (model.kernel, model.C) or self._decay_is_free() or bool(model.tune_weights)
+        return settings if self.is_search else settings[-1:]
