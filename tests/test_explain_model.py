@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from random_trees import random_tree
 from sklearn.exceptions import NotFittedError
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR, NuSVR
 from test_explaining import KERNELS, SCORES, signed_similarity, star
 
 import tk_lib as tk
@@ -88,21 +89,119 @@ def test_fragments_and_nodes_equal_the_explicit_weight_vector(kind):
             assert f.places[0].count == pytest.approx(fragments.counts(tree, kind, gap=gap)[f.fragment])
 
 
-def test_a_large_support_is_searched_in_part_but_weighed_in_full(monkeypatch):
+def test_all_fragments_of_a_forest_sum_to_the_decision(monkeypatch):
     model, forest = svm(tk.ElasticTreeKernel()).fit(FORESTS, labels(30)), TREES[35:38]
     whole = explain(model, forest, 10_000, effort=math.inf)
-    exact = {f.fragment: f.contribution for f in whole.fragments}
-    assert sum(exact.values()) == pytest.approx(whole.decision - whole.bias)
-    monkeypatch.setattr(prediction, "SEARCH_PAIRS", 500)
+    assert sum(f.contribution for f in whole.fragments) == pytest.approx(whole.decision - whole.bias)
+    for f in whole.fragments[:20]:
+        counts = [fragments.counts(tree, "elastic").get(f.fragment, 0) for tree in forest]
+        assert [places.count for places in f.places] == counts
     monkeypatch.setattr(prediction, "MATRIX_CELLS", 500)
-    part = explain(model, forest, 5)
-    assert not part.proven
-    assert len(part.fragments) == 5
-    assert part.nodes == pytest.approx(whole.nodes)
-    assert [f.contribution for f in part.fragments] == pytest.approx(
-        [exact[f.fragment] for f in part.fragments]
+    in_pieces = explain(model, forest, 0)
+    assert in_pieces.nodes == pytest.approx(whole.nodes)
+    assert [len(nodes) for nodes in in_pieces.by_tree] == [len(tree) for tree in forest]
+
+
+def test_words_that_nearly_match_against_the_enumerator():
+    vectors = [[1, 0], [0.6, 0.8], [-0.3, 0.9]]
+    similarity = tk.VectorSimilarity("ABC", vectors, groups=["one", "two", "one"])
+    kernel, tree = (
+        tk.PartialTreeKernel(0.8, 0.7, normalize=False, similarity=similarity),
+        Tree.parse("(A (B C A) C)"),
     )
-    assert [len(nodes) for nodes in part.by_tree] == [len(tree) for tree in forest]
+    model, expected = svm(kernel).fit(TREES[:8], labels(8)), Counter()
+    for s, coef in zip(model[-1].support_, model[-1].dual_coef_[0], strict=True):
+        for pair, term in fragments.similar(
+            tree, TREES[s], "partial", similarity, decay=0.8, gap=0.7
+        ).items():
+            expected[pair] += coef * term
+    found = explain(model, tree, 8)
+    assert found.proven and any(f.fragment != f.learnt for f in found.fragments) and "~" in repr(found)
+    assert [f.contribution for f in found.fragments] == pytest.approx(
+        [expected[f.fragment, f.learnt] for f in found.fragments]
+    )
+    assert abs(found.fragments[-1].contribution) == pytest.approx(sorted(map(abs, expected.values()))[-8])
+
+
+def test_support_trees_that_cancel_end_the_search():
+    page = random_tree(np.random.default_rng(0), 60, "AB")
+    form = LinearForm(tk.ElasticTreeKernel(), [page, page], np.array([[1.0, -1.0]]), [0.5])
+    found = explain(SimpleNamespace(linear_form=lambda: form, predict=lambda _: [0.5]), page)
+    assert (found.fragments, found.decision, found.nodes.any()) == ((), 0.5, False)
+
+
+@pytest.mark.parametrize("learner", [KernelRidge, SVR, NuSVR])
+def test_regression(learner):
+    model = make_pipeline(tk.PartialTreeKernel(), learner(kernel="precomputed"))
+    found = explain(model.fit(TREES[:30], list(map(len, TREES[:30]))), TREES[39])
+    assert_adds_up(found, model.predict(TREES[39:])[0])
+    assert (found.prediction, found.towards, found.against) == (pytest.approx(found.decision), None, None)
+    assert repr(found).startswith(f"Predicted: {found.decision:+.3g}, of which")
+
+
+def test_regression_with_several_outputs():
+    model = make_pipeline(tk.OrderedTreeKernel(), KernelRidge(kernel="precomputed"))
+    model.fit(TREES, [[len(tree), max(tree.depths)] for tree in TREES])
+    for output, value in enumerate(model.predict(TREES[:1])[0]):
+        assert_adds_up(explain(model, TREES[0], towards=output), value)
+    with pytest.raises(ValueError, match="no output 2"):
+        explain(model, TREES[0], towards=2)
+
+
+class SameRoot(tk.Kernel):
+    def pair(self, a, b):
+        return 1.0 + (a.label == b.label)
+
+
+RECORDS = [
+    {"tree": TREES[k], "more": FORESTS[k] if k % 5 else [], "pair": (TREES[k + 1], TREES[k + 2]), "v": [k, 1]}
+    for k in range(30)
+]
+PARTS = {
+    ("tree",): tk.FieldKernel("tree", tk.OrderedTreeKernel()),
+    ("more",): tk.FieldKernel("more", tk.ForestKernel(tk.SubsetTreeKernel()), normalize=True),
+    ("v",): tk.FieldKernel("v", tk.VectorKernel("rbf", gamma=0.1)),
+    ("",): tk.FieldKernel("tree", tk.OrderedTreeKernel()) * tk.FieldKernel("v", tk.VectorKernel()),
+    ("tree", "tree"): tk.FieldKernel("tree", SameRoot() + tk.PolynomialKernel(tk.ElasticTreeKernel())),
+    ("pair",): tk.FieldKernel("pair", tk.PairKernel(tk.OrderedTreeKernel(), "product")),
+}
+
+
+def test_each_part_of_a_record_gets_its_share():
+    weights = [1, 2, 0.5, 3, 0.25, 1]
+    model = svm(tk.SumKernel(list(PARTS.values()), weights)).fit(RECORDS[:24], labels(24))
+    found, support = explain(model, RECORDS[26]), [RECORDS[s] for s in model[-1].support_]
+    assert found.decision == pytest.approx(model.decision_function([RECORDS[26]])[0])
+    parts = iter(found.parts)
+    for (fields, kernel), weight in zip(PARTS.items(), weights, strict=True):
+        own = [next(parts) for _ in fields]
+        assert tuple(part.field for part in own) == fields
+        expected = weight * kernel.gram([RECORDS[26]], support)[0] @ model[-1].dual_coef_[0]
+        assert sum(part.contribution for part in own) == pytest.approx(expected)
+    assert found.trees == (TREES[26], *FORESTS[26])
+    assert found.nodes.sum() == pytest.approx(found.parts[0].contribution + found.parts[1].contribution)
+    assert {f.field for f in explain(model, RECORDS[26], 100).fragments} == {"tree", "more"}
+    assert "VectorKernel in v" in repr(found) and "VectorKernel in v" in found._repr_html_()
+    without_forest = explain(model, RECORDS[25])
+    assert without_forest.decision == pytest.approx(model.decision_function([RECORDS[25]])[0])
+
+
+@pytest.mark.parametrize("settings", [{}, {"symmetric": True}, {"combine": "preference", "normalize": True}])
+def test_pairs(settings):
+    pairs = list(zip(TREES[:20], TREES[20:], strict=True))
+    model = svm(tk.PairKernel(tk.OrderedTreeKernel(), **settings)).fit(pairs[:18], labels(18))
+    found = explain(model, pairs[19], 10_000)
+    assert_adds_up(found, model.decision_function(pairs[19:])[0])
+    assert ([part.field for part in found.parts], found.trees) == (["first", "second"], pairs[19])
+    assert sum(f.contribution for f in found.fragments) == pytest.approx(found.decision - found.bias)
+
+
+def test_a_kernel_without_fragments():
+    model = VotedPerceptron(SameRoot()).fit(TREES, labels(40))
+    found = explain(model, TREES[0])
+    assert found.decision == pytest.approx(model.decision_function(TREES[:1])[0])
+    assert (found.trees, found.by_tree, found.fragments) == ((), (), ())
+    assert "the parts give" in found._repr_html_()
 
 
 @pytest.mark.parametrize(

@@ -79,16 +79,23 @@ def test_top_fragments_are_the_heaviest_of_all(kind, labels):
 def test_a_search_claims_proof_only_when_it_is_right():
     rng, outcomes = np.random.default_rng(1), set()
     for _ in range(40):
-        a, b = (random_tree(rng, 11, "AB") for _ in "ab")
-        terms = fragments.shared(a, b, "elastic", decay=0.7)
-        top = top_fragments(tk_lib.ElasticTreeKernel(0.7), a, b, 5, effort=rng.choice([0.005, 1]))
+        a, b = (random_tree(rng, 12, "AB") for _ in "ab")
+        terms, k = fragments.shared(a, b, "elastic", decay=0.9), rng.choice([1, 5])
+        top = top_fragments(tk_lib.ElasticTreeKernel(0.9), a, b, k, effort=rng.choice([0.005, 1]))
         assert [f.value for f in top] == pytest.approx([terms[f.fragment] for f in top])
         assert ("not proven" in repr(top)) == ("not proven" in top._repr_svg_()) == (not top.proven)
-        assert len(top) == min(5, len(terms))
+        assert len(top) == min(k, len(terms))
         if top.proven:
-            assert [f.value for f in top] == pytest.approx(list(terms.values())[:5])
+            assert [f.value for f in top] == pytest.approx(list(terms.values())[:k])
         outcomes.add(top.proven)
     assert outcomes == {True, False}
+
+
+def test_a_search_that_is_cut_short_gives_exact_values_and_no_proof():
+    top = top_fragments(tk_lib.OrderedTreeKernel(1.0), star(4000), star(4000), 1)
+    leaves = len(top[0].fragment) - 1
+    assert not top.proven and 100 < leaves < 2000
+    assert float(top[0].value / Decimal(math.comb(4000, leaves)) ** 2) == pytest.approx(1)
 
 
 def test_a_light_fragment_can_grow_into_the_heaviest():
@@ -122,7 +129,7 @@ def test_values_past_float64():
 
 
 @pytest.mark.parametrize("kind", KERNELS)
-@pytest.mark.parametrize("huge", [Tree.from_preorder("A" * 10_000 + "B", [1] * 10_000 + [0]), star(10_000)])
+@pytest.mark.parametrize("huge", [Tree.from_preorder("A" * 3000 + "B", [1] * 3000 + [0]), star(10_000)])
 def test_deep_and_wide_trees(kind, huge):
     small = Tree.parse("(A (A B) B)")
     top = top_fragments(KERNELS[kind](), huge, small, 3)
@@ -160,7 +167,6 @@ def test_arithmetic_reads_like_the_definition():
         (lambda k, t: top_fragments(k, "(A B)", t), "two Trees"),
         (lambda k, t: top_fragments(k, t, t, -1), "k must be"),
         (lambda k, t: top_fragments(k, t, t, effort=0), "effort must be"),
-        (lambda k, t: top_fragments(k, star(10_000), star(10_000)), "too large"),
         (lambda k, t: arithmetic(k, t, t, 0, 9), "no node 9"),
     ],
 )

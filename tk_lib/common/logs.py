@@ -5,6 +5,8 @@ entry is a record of the logarithm of the value's size, `["log"]`, and its sign,
 NumPy arrays, so indexing and transposing work alike, and each function here takes either kind.
 """
 
+from decimal import Decimal
+from math import exp
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import Floats, Integers
 
 Values = NDArray[Any]
+Number = float | Decimal  # a value for users; both kinds take formats such as ".4g"
+NOISE = 1e-11  # a sum this small, relative to its terms, has cancelled
 LOGS = np.dtype([("log", float), ("sign", float)])
 LARGEST = 1e250  # floats stay below this, so that a small value over a large one cannot underflow
 
@@ -53,6 +57,19 @@ def to_float(values: Values) -> Floats:
             "use normalize=True, log_gram or a smaller decay"
         )
     return np.asarray(np.exp(values["log"]) * values["sign"])
+
+
+def to_numbers(values: Values) -> Any:
+    """One value or nested lists of them, for users: floats, and Decimals where float64 is too narrow."""
+    if not is_logs(values):
+        return values.tolist()
+    if values.ndim:
+        return list(map(to_numbers, values))
+    size, sign = values.item()
+    # Only the digits that a logarithm keeps are given, so that 3 comes back as 3.
+    if not sign or abs(size) < 700:
+        return float(f"{sign * exp(size):.13g}")
+    return Decimal(f"{int(sign) * Decimal(size).exp():.11e}")
 
 
 def log(values: Values) -> Floats:

@@ -1,28 +1,19 @@
 """Why a kernel value, or a prediction, is what it is.
 
-`pairs` opens up C(a, b), `shared` finds the heaviest fragments and `prediction` explains a model.
-To follow the search for fragments, read alphabet, bounds, space and search, in that order.
+`pairs` opens up C(a, b), `shared` lists the heaviest fragments and `prediction` explains a model.
+To follow the search for fragments, read `alphabet`, `counting` and `search`, in that order.
 """
 
-from .linear import LinearForm, linear_form
-from .logs import Number
-from .pairs import Arithmetic, arithmetic, node_matrix
-from .places import Places
-from .prediction import Evidence, Explanation, explain
-from .shared import SharedFragment, TopFragments, top_fragments
-
-__all__ = [
-    "Arithmetic",
-    "Evidence",
-    "Explanation",
-    "LinearForm",
-    "Number",
-    "Places",
-    "SharedFragment",
-    "TopFragments",
-    "arithmetic",
-    "explain",
-    "linear_form",
-    "node_matrix",
-    "top_fragments",
-]
+from .linear import LinearForm as LinearForm
+from .linear import linear_form as linear_form
+from .pairs import Arithmetic as Arithmetic
+from .pairs import arithmetic as arithmetic
+from .pairs import node_matrix as node_matrix
+from .places import Places as Places
+from .prediction import Evidence as Evidence
+from .prediction import Explanation as Explanation
+from .prediction import Part as Part
+from .prediction import explain as explain
+from .shared import SharedFragment as SharedFragment
+from .shared import TopFragments as TopFragments
+from .shared import top_fragments as top_fragments

@@ -1,117 +1,126 @@
 """Spell the fragments of every kernel in one way, so that one search serves them all.
 
-A fragment is a word: a letter opens a node, and CLOSE ends it. `(A B C)` is A B CLOSE C CLOSE CLOSE.
-A letter is a label, a pair of similar labels, a production (subset) or a whole subtree.
+A fragment is a word. A letter opens a node and CLOSE ends it, so `(A B C)` is A B CLOSE C CLOSE CLOSE.
+A letter has a *name* in the first trees and one in the second, which differ only with a similarity.
+A name is a label, or a production for the subset kernel, or a whole subtree for the subtree kernel.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from math import log
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from math import inf, log
+from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Integers
 from ..fragments import readings
+from ..kernels import Mutations, OrderedTreeKernel, TreeKernel
 from ..tree import Tree
-from .settings import Settings
 
-CLOSE = -1
-Word = Sequence[int]
-Reads = dict[Any, float]
+CLOSE = 0  # the number of this letter, and of its name
+ROOT = -1  # a production's place under its parent, where the fragment has no parent for it
+Word = tuple[int, ...]
 
 
-class Letter(NamedTuple):
-    names: tuple[Any, Any]  # how it is written, on each side
-    reads: tuple[Reads, Reads]  # on each side: the keys that it can stand on, with the log of their score
-    log_weight: float
-    negative: bool = False
-    as_root: bool = True
-    as_child: bool = True
+@dataclass(eq=False)
+class Subtree:
+    """One object stands for all equal subtrees, so that comparing them costs nothing."""
+
+    tree: Tree
+    node: int
 
 
 class Alphabet:
-    """The letters that two lists of trees have in common. A node's *key* is all that a letter sees of it."""
+    """The letters that the trees `a` have in common with the trees `b`.
 
-    def __init__(self, settings: Settings, sides: Sequence[Sequence[Tree]]) -> None:
-        self.settings = settings
-        self._subtree_numbers: dict[Hashable, int] = {}
-        self._subtrees: list[tuple[Tree, int, int]] = []  # an example of each, and its count of inner nodes
-        keys = [[key for tree in trees for key in self._keys(tree)] for trees in sides]
-        self.letters = list(self._letters(*(dict.fromkeys(side) for side in keys)))
-        # Keys that no letter reads are all numbered 0, which makes more subtrees equal.
-        read = [
-            dict.fromkeys(key for letter in self.letters for key in letter.reads[side]) for side in (0, 1)
-        ]
-        self.numbers = [{key: number for number, key in enumerate(side, 1)} for side in read]
-        self.keys = [
-            np.array([numbers.get(key, 0) for key in side], np.uint32)
-            for numbers, side in zip(self.numbers, keys, strict=True)
-        ]
+    The trees' nodes are counted through from 1. Node n can be read as each name in `names_of[n]`, which
+    counts `exp(scores_of[n])` times. Letter i has the names `first[i]` and `second[i]`. It multiplies a
+    fragment's weight by `signs[i]`, and by `exp(weights[0][i])` as a root or `exp(weights[1][i])` as a child.
+    """
 
-    def _keys(self, tree: Tree) -> Sequence[Hashable]:
+    def __init__(self, kernel: TreeKernel, a: Sequence[Tree], b: Sequence[Tree]) -> None:
+        self.kind = kernel.kind
+        self.subtrees: dict[tuple[Any, ...], Subtree] = {}
+        keys: dict[Any, int] = defaultdict(count().__next__)
+        in_a, in_b = (
+            np.fromiter(map(keys.__getitem__, chain.from_iterable(map(self._keys, side))), np.int64)
+            for side in (a, b)
+        )
+        self.mutations = kernel.similarity.scores if isinstance(kernel.similarity, Mutations) else None
+        read = list(map(self._readings, keys))
+        numbers: dict[Any, int] = {None: CLOSE}
+        names = np.full((len(keys), max(1, *map(len, read))), CLOSE)
+        scores = np.full(names.shape, -inf)
+        for key, options in enumerate(read):
+            for k, (name, score) in enumerate(options.items()):
+                names[key, k], scores[key, k] = numbers.setdefault(name, len(numbers)), log(score)
+        key_of = np.concatenate([[0], in_a, in_b])
+        self.names, self.names_of, self.scores_of = list(numbers), names[key_of], scores[key_of]
+
+        in_a, in_b = (np.setdiff1d(names[side], CLOSE) for side in (in_a, in_b))
+        if kernel.similarity is None or self.mutations is not None:
+            first = second = np.intersect1d(in_a, in_b)
+            similar = np.ones(len(first))
+        else:
+            ours, theirs = ([Tree(self.names[name]) for name in side] for side in (in_a, in_b))
+            matrix = OrderedTreeKernel(1.0, False, kernel.similarity).compare_nodes(ours, theirs)
+            rows, columns = matrix.nonzero()
+            first, second, similar = in_a[rows], in_b[columns], matrix[rows, columns]
+        self.first, self.second = np.append(CLOSE, first), np.append(CLOSE, second)
+        self.signs = np.append(1, np.sign(similar))
+        decays = np.zeros((len(self.names), 2))
+        for name in in_a:
+            decays[name] = self._decays(self.names[name])
+        weights = np.where(decays > 0, decays * log(kernel.decay), -inf)[first].T + np.log(abs(similar))
+        self.weights = np.append(-inf, weights[0]), np.append(0, weights[1])
+
+    def _keys(self, tree: Tree) -> Sequence[Any]:
+        """All that a letter can see of each node."""
+        if self.kind not in ("subset", "subtree"):
+            return tree.labels
         keys: list[Any] = [None] * len(tree)
-        if self.settings.kind == "subset":  # a production only fits its own place under its parent's
-            places = {child: place for children in tree.child_nodes for place, child in enumerate(children)}
-            for node, children in enumerate(tree.child_nodes):
-                if children:
-                    keys[node] = (tree.labels[node], *[tree.labels[c] for c in children]), places.get(node)
-            return keys
-        if self.settings.kind == "subtree":
-            for node in reversed(range(len(tree))):
-                below = [keys[child] for child in tree.child_nodes[node]]
-                keys[node] = self._subtree_numbers.setdefault(
-                    (tree.labels[node], *below), len(self._subtrees)
-                )
-                if keys[node] == len(self._subtrees):
-                    self._subtrees.append(
-                        (tree, node, bool(below) + sum(self._subtrees[k][2] for k in below))
-                    )
-            return keys
-        return tree.labels
+        for node, children in reversed(list(enumerate(tree.child_nodes))):
+            if self.kind == "subtree":
+                parts = tree.labels[node], *[keys[child] for child in children]
+                keys[node] = self.subtrees.setdefault(parts, Subtree(tree, node))
+            elif children:
+                keys[node] = (tree.labels[node], *[tree.labels[child] for child in children]), ROOT
+                for place, child in enumerate(children):  # a production fits only its own place
+                    keys[child] = keys[child] and (keys[child][0], place)
+        return keys
 
-    def _letters(self, in_a: dict[Any, None], in_b: dict[Any, None]) -> Iterator[Letter]:
-        kind, decay, _, mutations, similarity = self.settings
-        if similarity:
-            for a in in_a:
-                for b in in_b:
-                    if score := similarity(a, b):
-                        yield Letter((a, b), ({a: 0.0}, {b: 0.0}), log(decay) + log(abs(score)), score < 0)
-            return
-        reads: tuple[dict[Any, Reads], ...] = defaultdict(dict), defaultdict(dict)
-        for side, keys in zip(reads, (in_a, in_b), strict=True):
-            for key in keys:
-                if kind != "subset":
-                    for name, score in readings(key, mutations).items():
-                        side[name][key] = log(score)
-                elif key:
-                    side[key][key] = side[key[0], CLOSE][key] = 0.0  # as a root, it stands in any place
-        for name in [name for name in reads[0] if name in reads[1]]:
-            letter = Letter((name, name), (reads[0][name], reads[1][name]), log(decay))
-            if kind == "subset":
-                if name[1] is not None:
-                    yield letter._replace(as_root=name[1] == CLOSE, as_child=name[1] != CLOSE)
-            elif kind == "subtree":
-                if inner := self._subtrees[name][2]:
-                    yield letter._replace(log_weight=inner * log(decay), as_child=False)
-            else:
-                yield letter._replace(as_child=kind != "labels")
+    def _readings(self, key: Any) -> dict[Any, float]:
+        if self.kind == "subset":  # any production may begin a fragment
+            return {key: 1.0, (key[0], ROOT): 1.0} if key else {}
+        return readings(key, self.mutations)
 
-    def fragment(self, word: Word, side: int) -> Tree:
-        """The tree that a word spells."""
-        if self.settings.kind == "subtree":
-            tree, node, _ = self._subtrees[int(self.letters[word[0]].names[side])]
-            return tree.subtree(node)
-        stack: list[tuple[str, list[Tree | str], int | None]] = [("", [], None)]
+    def _decays(self, name: Any) -> tuple[int, int]:
+        """How many factors of the decay a name costs as a root and as a child; 0 where it cannot stand."""
+        if self.kind == "subset":
+            return (1, 0) if name[1] == ROOT else (0, 1)
+        if self.kind == "subtree":
+            arities = name.tree.subtree(name.node).arities
+            return len(arities) - arities.count(0), 0
+        return (1, 0) if self.kind == "labels" else (1, 1)
+
+    def fragment(self, word: Word, names: Integers) -> Tree:
+        """The tree that a word spells, with its letters' names from `first` or from `second`."""
+        if self.kind == "subtree":
+            whole: Subtree = self.names[names[word[0]]]
+            return whole.tree.subtree(whole.node)
+        unfinished: list[tuple[str, list[Tree | str], int]] = [("", [], ROOT)]
         for letter in word:
+            name = self.names[names[letter]]
             if letter == CLOSE:
-                label, children, place = stack.pop()
-                if place is None or place == CLOSE:
-                    stack[-1][1].append(Tree(label, children))
+                label, children, place = unfinished.pop()
+                if place == ROOT:
+                    unfinished[-1][1].append(Tree(label, children))
                 else:
-                    stack[-1][1][place] = Tree(label, children)
-            elif self.settings.kind == "subset":
-                production, place = self.letters[letter].names[side]
-                stack.append((production[0], list(production[1:]), place))
+                    unfinished[-1][1][place] = Tree(label, children)
+            elif self.kind == "subset":
+                unfinished.append((name[0][0], list(name[0][1:]), name[1]))
             else:
-                stack.append((self.letters[letter].names[side], [], None))
-        return Tree("", stack[0][1]).children[0]
+                unfinished.append((name, [], ROOT))
+        return Tree("", unfinished[0][1]).children[0]

@@ -1,122 +1,143 @@
 """Where one fragment occurs in one tree."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 
-from ..fragments import readings
+from ..common.logs import Number
+from ..fragments import MutationScores, readings
 from ..tree import Tree
-from .logs import Number
-from .settings import Settings
 
 ANY = -1
 
 
 @dataclass(frozen=True)
 class Places:
-    """A fragment's occurrences in a tree. Gaps and mutated labels make an occurrence count less than 1."""
+    """The occurrences of a fragment in a tree, as `top_fragments` and `explain` give them.
+
+    Attributes
+    ----------
+    fragment : Tree
+        The fragment.
+    count : float
+        How often it occurs. Gaps and mutated labels make an occurrence count less than 1.
+    tree : Tree
+        The tree in which it occurs.
+    kind, mutations
+        What counts as an occurrence, as in `tk_lib.fragments`.
+
+    Examples
+    --------
+    >>> from tk_lib import OrderedTreeKernel, Tree, top_fragments
+    >>> top_fragments(OrderedTreeKernel(), Tree.parse("(A B B)"), Tree("B"))[0].in_a
+    Places(fragment=Tree.parse('(B)'), count=2.0)
+    """
 
     fragment: Tree
     count: Number
     tree: Tree = field(repr=False)
-    settings: Settings = field(repr=False, compare=False)
-    _rooms: dict[tuple[int, int], tuple[list[int], list[int]]] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
+    kind: str = field(repr=False)
+    mutations: MutationScores | None = field(repr=False, compare=False)
 
     @cached_property
     def nodes(self) -> tuple[int, ...]:
-        """Every node of the tree that some occurrence uses."""
-        used: list[set[int]] = [set(self._hosts[0].get(ANY, [])), *(set() for _ in self.fragment.labels[1:])]
+        """Every node of the tree that some occurrence uses.
+
+        Examples
+        --------
+        >>> from tk_lib import OrderedTreeKernel, Tree, top_fragments
+        >>> top_fragments(OrderedTreeKernel(), Tree.parse("(A B C B)"), Tree("B"))[0].in_a.nodes
+        (1, 3)
+        """
+        hosts = self._hosts
+        used = [set(hosts.of[0, ANY]), *(set() for _ in self.fragment.labels[1:])]
         for part, children in enumerate(self.fragment.child_nodes):
-            for node in used[part] if children else ():
-                for child, first, end in zip(children, *self._room(part, node), strict=True):
-                    used[child].update(self._between(child, node, first, end))
+            for node in used[part]:
+                for child, (first, end) in zip(children, hosts.rooms[part, node], strict=True):
+                    used[child].update(hosts.between(child, node, first, end))
         return tuple(sorted(set().union(*used)))
 
     def embeddings(self, limit: int | None = 20) -> list[tuple[int, ...]]:
-        """The first occurrences, each as the tree's node under each of the fragment's, in pre-order."""
-        return list(islice(self._embeddings(), limit))
+        """The first occurrences, one by one.
 
-    def _embeddings(self) -> Iterator[tuple[int, ...]]:
-        chosen: list[int] = []
-        choices = [iter(self._hosts[0].get(ANY, []))]
-        while choices:  # backtracking that meets no dead end, as each choice leaves room for the rest
-            del chosen[len(choices) - 1 :]
-            if (node := next(choices[-1], None)) is None:
-                choices.pop()
-                continue
-            chosen.append(node)
-            if (part := len(chosen)) == len(self.fragment):
-                yield tuple(chosen)
-                continue
-            parent = self.fragment.parents[part]
-            place, above = self.fragment.child_nodes[parent].index(part), chosen[parent]
-            first = (
-                self._after(above, chosen[self.fragment.child_nodes[parent][place - 1]])
-                if place
-                else above + 1
-            )
-            choices.append(iter(self._between(part, above, first, self._room(parent, above)[1][place])))
+        Parameters
+        ----------
+        limit : int or None, default 20
+            The most to list. None lists all, which can be a vast number.
+
+        Returns
+        -------
+        list of tuple of int
+            Each occurrence holds the tree's node under each of the fragment's nodes, in pre-order.
+
+        Examples
+        --------
+        >>> from tk_lib import OrderedTreeKernel, Tree, top_fragments
+        >>> top = top_fragments(OrderedTreeKernel(), Tree.parse("(A B B)"), Tree.parse("(A B)"))
+        >>> print(top[2].fragment, top[2].in_a.embeddings())
+        (A B) [(0, 1), (0, 2)]
+        """
+        hosts = self._hosts
+        found = [(node,) for node in hosts.of[0, ANY][:limit]]  # type: list[tuple[int, ...]]
+        for part, parent in enumerate(self.fragment.parents[1:], 1):
+            siblings = self.fragment.child_nodes[parent]
+            place, longer = siblings.index(part), []
+            for chosen in found:  # each choice leaves room for the rest, so none is a dead end
+                first, end = hosts.rooms[parent, chosen[parent]][place]
+                first = hosts.branch(chosen[parent], chosen[siblings[place - 1]]).stop if place else first
+                longer += [
+                    (*chosen, node) for node in hosts.between(part, chosen[parent], first, end)[:limit]
+                ]
+            found = longer[:limit]
+        return found
 
     @cached_property
-    def _hosts(self) -> list[dict[int, list[int]]]:
-        """For each of the fragment's nodes, the tree's nodes at which its part of the fragment occurs."""
-        tree, kind = self.tree, self.settings.kind
-        carriers: dict[str, list[int]] = {}
-        readable = {label: readings(label, self.settings.mutations) for label in set(tree.labels)}
-        for node, label in enumerate(tree.labels):
-            for reading in readable[label]:
-                carriers.setdefault(reading, []).append(node)
-        hosts: list[dict[int, list[int]]] = [{} for _ in self.fragment.labels]
-        self.__dict__["_hosts"] = hosts  # each part is found from the hosts of its children
-        for part in reversed(range(len(hosts))):
-            arity = self.fragment.arities[part]
-            takes_all = kind == "subtree" or (kind == "subset" and arity > 0)
-            for node in carriers.get(self.fragment.labels[part], []):
-                if (not takes_all or tree.arities[node] == arity) and (
-                    not arity or self._earliest(part, node)
-                ):
-                    hosts[part].setdefault(self._group(tree.parents[node]) if part else ANY, []).append(node)
-        return hosts
+    def _hosts(self) -> "_Hosts":
+        return _Hosts(self)
 
-    def _between(self, part: int, parent: int, first: int, end: int) -> list[int]:
+
+class _Hosts:
+    """For each *part* (a node of the fragment), the tree's nodes at which it occurs with all below it."""
+
+    def __init__(self, places: Places) -> None:
+        fragment, self.tree, self.elastic = places.fragment, places.tree, places.kind == "elastic"
+        self.of: dict[tuple[int, int], list[int]] = defaultdict(list)  # by part, and by the host's parent
+        self.rooms: dict[tuple[int, int], list[tuple[int, int]]] = {}  # by part and host
+        carriers, readable = (
+            defaultdict(list),
+            {x: readings(x, places.mutations) for x in {*self.tree.labels}},
+        )
+        for node, label in enumerate(self.tree.labels):
+            for reading in readable[label]:
+                carriers[reading].append(node)
+        for part, children in reversed(list(enumerate(fragment.child_nodes))):
+            takes_all = places.kind == "subtree" or (places.kind == "subset" and children)
+            for node in carriers[fragment.labels[part]]:
+                fits = not takes_all or self.tree.arities[node] == len(children)
+                if fits and (room := self._room(children, node)) is not None:
+                    self.rooms[part, node] = room
+                    self.of[part, ANY if self.elastic or not part else self.tree.parents[node]].append(node)
+
+    def between(self, part: int, parent: int, first: int, end: int) -> list[int]:
         """The hosts of `part` from node `first` to before `end` that may serve as a child of `parent`."""
-        hosts = self._hosts[part].get(self._group(parent), [])
+        hosts = self.of.get((part, ANY if self.elastic else parent), [])
         return hosts[bisect_left(hosts, first) : bisect_left(hosts, end)]
 
-    def _group(self, parent: int) -> int:
-        """Hosts are grouped by their parent, but for the elastic kernel, where any ancestor will do."""
-        return ANY if self.settings.kind == "elastic" else parent
-
-    def _branch(self, parent: int, node: int) -> int:
-        """The child of `parent` that is `node` or above it."""
+    def branch(self, parent: int, node: int) -> range:
+        """The nodes under that child of `parent` which is `node` or above it."""
         children = self.tree.child_nodes[parent]
-        return children[bisect_left(children, node + 1) - 1]
+        child = children[bisect_left(children, node + 1) - 1]
+        return range(child, child + self.tree.sizes[child])
 
-    def _after(self, parent: int, node: int) -> int:
-        branch = self._branch(parent, node)
-        return branch + self.tree.sizes[branch]
-
-    def _earliest(self, part: int, node: int) -> list[int]:
-        """The first node that each child of `part` can use, with `part` on `node`; empty if none fit."""
-        firsts, first, end = [], node + 1, node + self.tree.sizes[node]
-        for child in self.fragment.child_nodes[part]:
-            if not (hosts := self._between(child, node, first, end)):
-                return []
-            firsts.append(first)
-            first = self._after(node, hosts[0])
-        return firsts
-
-    def _room(self, part: int, node: int) -> tuple[list[int], list[int]]:
-        """The range of nodes that each child of `part` can use, and still leave room for its siblings."""
-        if (part, node) not in self._rooms:
-            ends = [node + self.tree.sizes[node]]
-            for child in self.fragment.child_nodes[part][:0:-1]:
-                ends.append(self._branch(node, self._between(child, node, node + 1, ends[-1])[-1]))
-            self._rooms[part, node] = self._earliest(part, node), ends[::-1]
-        return self._rooms[part, node]
+    def _room(self, parts: tuple[int, ...], node: int) -> list[tuple[int, int]] | None:
+        """The range below `node` that each part can use and still leave room for the others, if all fit."""
+        firsts, ends = [node + 1], [node + self.tree.sizes[node]]
+        for early, late in zip(parts, reversed(parts), strict=True):
+            if not (hosts := self.between(early, node, firsts[-1], ends[0])):
+                return None
+            firsts.append(self.branch(node, hosts[0]).stop)
+            if not (hosts := self.between(late, node, firsts[0], ends[-1])):
+                return None
+            ends.append(self.branch(node, hosts[-1]).start)
+        return list(zip(firsts[:-1], ends[-2::-1], strict=True))

@@ -1,195 +1,286 @@
-"""The fragments and nodes that pushed one prediction."""
+"""The parts, nodes and fragments that pushed one prediction."""
 
 from dataclasses import dataclass
 from html import escape
-from math import inf
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..common import logs as large
+from ..common import logs
 from ..common.arrays import Floats
+from ..common.jobs import Job
+from ..common.logs import NOISE
+from ..common.progress import Progress
 from ..drawing import draw
-from ..kernels import TreeKernel
-from ..kernels.items import Item, as_forest
+from ..kernels import Kernel, PolynomialKernel, TreeKernel
+from ..kernels.corpus import Corpus
+from ..kernels.items import Item
 from ..tree import Forest, Tree
 from .decision import choose_decision
-from .linear import Term, linear_form, spans, terms
-from .logs import NOISE, Signed, number
+from .linear import linear_form
 from .places import Places
-from .search import Search, budget_for, by_weight, evaluate
-from .settings import settings_of
+from .search import Search, Weighted, check_search
 from .shared import UNPROVEN, paired
-from .space import Space, Weighted
+from .terms import Term, terms, used
 
 MATRIX_CELLS = 2_000_000  # of the node pairs held at once
-SEARCH_PAIRS = 1_500_000  # past this, the search looks at the most influential support trees only
-SPARE = 5  # and then finds this many times more fragments, to be weighed against all support trees
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What one fragment adds to the decision, over all its occurrences."""
+    """What one fragment adds to a decision, over all its occurrences.
 
+    Attributes
+    ----------
+    fragment : Tree
+        The fragment in the explained item.
+    learnt : Tree
+        The fragment in the support trees. With a similarity its labels may differ, and print as `owl~bird`.
+    contribution : float
+        What it adds to the decision.
+    places : tuple of Places
+        Where it occurs in each tree of the explained item, or of that item's field.
+    kernel, field
+        Those of the `Part` that counts this fragment.
+
+    Examples
+    --------
+    >>> from tk_lib import Tree, VotedPerceptron, explain
+    >>> model = VotedPerceptron().fit([Tree("owl"), Tree("cat")], ["bird", "mammal"])
+    >>> (evidence,) = explain(model, Tree.parse("(NP a cat)")).fragments
+    >>> evidence.fragment.label, evidence.contribution > 0, evidence.places[0].nodes
+    ('cat', True, (2,))
+    """
+
+    fragment: Tree
+    learnt: Tree
     contribution: float
-    places: tuple[Places, ...]  # one for each tree of the explained item
-    kernel: TreeKernel  # of a sum of kernels, the part that counts this fragment
-    learnt: Tree  # the fragment in the support trees; it differs only with a similarity function
-
-    @property
-    def fragment(self) -> Tree:
-        return self.places[0].fragment
+    places: tuple[Places, ...]
+    kernel: TreeKernel
+    field: str
 
     def __repr__(self) -> str:
-        return f"<{paired(self.fragment, self.learnt)}: {self.contribution:+.3g}>"
+        return f"<{paired(self.fragment, self.learnt)}{_within(self.field)}: {self.contribution:+.3g}>"
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one term of a sum of kernels adds to a decision.
+
+    Attributes
+    ----------
+    field : str
+        The field of the record that it looks at, and "first" or "second" in a pair; "" for the whole item.
+    kernel : Kernel
+        The kernel that compares that field.
+    contribution : float
+        What it adds to the decision.
+    trees : sequence of Tree
+        The field's trees, if `kernel` is a tree kernel; otherwise empty.
+    nodes : ndarray
+        What each of their nodes adds, tree after tree. For a tree kernel they sum to `contribution`.
+
+    Examples
+    --------
+    >>> from tk_lib import BagOfLabelsKernel, OrderedTreeKernel, Tree, VotedPerceptron, explain
+    >>> model = VotedPerceptron(OrderedTreeKernel() + 3 * BagOfLabelsKernel())
+    >>> explain(model.fit([Tree("owl"), Tree("cat")], ["bird", "mammal"]), Tree("cat")).parts
+    (<OrderedTreeKernel: +0.25>, <BagOfLabelsKernel: +0.75>)
+    """
+
+    field: str
+    kernel: Kernel
+    contribution: float
+    trees: Forest
+    nodes: Floats
+
+    def __repr__(self) -> str:
+        return f"<{type(self.kernel).__name__}{_within(self.field)}: {self.contribution:+.3g}>"
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """One decision, split up: `decision == bias + nodes.sum()`. Positive numbers push to `towards`."""
+    """One decision, split up. `explain` returns it, and it draws itself in a notebook.
+
+    Attributes
+    ----------
+    prediction : class or float
+        What the model predicts.
+    towards, against : class or None
+        Positive numbers push to `towards`, and negative ones to `against`, which is None for all other
+        classes. Both are None for a regression.
+    decision, bias : float
+        The decision is the bias plus the contributions of all parts.
+    parts : tuple of Part
+        One for each term of the kernel.
+    trees : sequence of Tree
+        The trees of the explained item. Those of a record come field by field.
+    nodes : ndarray
+        What each of their nodes adds, tree after tree: the sum over all fragments that are rooted there.
+        If all parts are tree kernels, the nodes sum to `decision - bias`.
+    fragments : tuple of Evidence
+        The fragments of most effect, either way. Their contributions are exact.
+    proven : bool
+        If true, no other fragment has more effect. If false, the search ran out of effort before it was sure.
+
+    Examples
+    --------
+    >>> from tk_lib import Tree, VotedPerceptron, explain
+    >>> why = explain(VotedPerceptron().fit([Tree("owl"), Tree("cat")], ["bird", "mammal"]), Tree("owl"))
+    >>> why.prediction, why.towards, why.against, why.decision < 0
+    ('bird', 'mammal', 'bird', True)
+    """
 
     prediction: Any
     towards: Any
-    against: Any  # None for "all other classes"
+    against: Any
     decision: float
     bias: float
+    parts: tuple[Part, ...]
     trees: Forest
-    by_tree: tuple[Floats, ...]  # for each node of each tree, the sum over the fragments rooted there
-    fragments: tuple[Evidence, ...]  # those of most effect, either way
-    proven: bool  # if not, a fragment that the search never met may have more effect
+    nodes: Floats
+    fragments: tuple[Evidence, ...]
+    proven: bool
 
     @property
-    def nodes(self) -> Floats:
-        """Each node's contribution; a forest's trees come one after another."""
-        return np.concatenate(self.by_tree)
+    def by_tree(self) -> tuple[Floats, ...]:
+        """The same numbers as `nodes`, in one array for each tree.
+
+        Examples
+        --------
+        >>> from tk_lib import Tree, VotedPerceptron, explain
+        >>> model = VotedPerceptron().fit([Tree("owl"), Tree("cat")], ["bird", "mammal"])
+        >>> [len(nodes) for nodes in explain(model, [Tree.parse("(NP a cat)"), Tree("purrs")]).by_tree]
+        [3, 1]
+        """
+        return tuple(np.split(self.nodes, np.cumsum([*map(len, self.trees)], dtype=int))[:-1])
 
     @property
-    def _summary(self) -> str:
+    def _lines(self) -> list[str]:
+        noise = NOISE * abs(self.nodes).max(initial=abs(self.bias))  # it differs between machines
+        numbers = self.decision, self.decision - self.bias, self.bias
+        decision, rest, bias = (number if abs(number) > noise else 0.0 for number in numbers)
         against = "the rest" if self.against is None else self.against
-        noise = NOISE * max(abs(self.bias), abs(self.nodes).max())  # it differs between machines
-        parts = self.decision, self.nodes.sum(), self.bias
-        decision, nodes, bias = (part if abs(part) > noise else 0.0 for part in parts)
-        return (
-            f"Predicted: {self.prediction}. {self.towards} (+) against {against} (−): {decision:+.3g}, "
-            f"of which the nodes give {nodes:+.3g} and the bias {bias:+.3g}."
-        )
+        duel = f"{self.prediction}. {self.towards} (+) against {against} (−): " * (self.towards is not None)
+        givers = "nodes" if all(part.trees for part in self.parts) else "parts"
+        summary = f"Predicted: {duel}{decision:+.3g}, of which the {givers} give {rest:+.3g}"
+        return [f"{summary} and the bias {bias:+.3g}.", *map(repr, self.parts if len(self.parts) > 1 else ())]
 
     @property
     def _title(self) -> str:
         return f"The fragments of most effect{'' if self.proven else UNPROVEN}:"
 
     def __repr__(self) -> str:
-        return "\n".join([self._summary, *[self._title] * bool(self.fragments), *map(repr, self.fragments)])
+        return "\n".join([*self._lines, *[self._title] * bool(self.fragments), *map(repr, self.fragments)])
 
     def _repr_html_(self) -> str:
-        # As one tree, so that all share a scale.
-        tree = self.trees[0] if len(self.trees) == 1 else Tree("forest", self.trees)
-        weights = [0.0] * (len(self.trees) > 1) + self.nodes.tolist()
-        pictures = [
-            draw(tree, weights=[weights], title="Nodes: blue pushes to +, orange to −", max_nodes=120)
-        ]
-        if self.fragments:
-            trees = [paired(found.fragment, found.learnt) for found in self.fragments]
-            values = [found.contribution for found in self.fragments]
-            colours = [
-                {"blue" if v > 0 else "orange": range(len(t))} for t, v in zip(trees, values, strict=True)
-            ]
-            pictures.append(
-                draw(trees, [f"{v:+.3g}" for v in values], colours, title=self._title, max_nodes=40)
-            )
+        pictures, title = [], "Nodes: blue pushes to +, orange to −"
+        if self.trees:  # drawn as one tree, so that all share a scale
+            tree = self.trees[0] if len(self.trees) == 1 else Tree("forest", self.trees)
+            weights = [0.0] * (len(self.trees) > 1) + self.nodes.tolist()
+            pictures.append(draw(tree, weights=[weights], title=title, max_nodes=120))
+        if found := self.fragments:
+            trees = [paired(f.fragment, f.learnt) for f in found]
+            captions = [f"{f.contribution:+.3g}{_within(f.field)}" for f in found]
+            colours = [{"blue" if f.contribution > 0 else "orange": range(len(f.fragment))} for f in found]
+            pictures.append(draw(trees, captions, colours, title=self._title, max_nodes=40))
         boxes = "".join(f'<div style="overflow-x:auto">{picture.svg}</div>' for picture in pictures)
-        return f"<p>{escape(self._summary)}</p>{boxes}"
+        return f"<p>{'<br/>'.join(escape(line) for line in self._lines)}</p>{boxes}"
 
 
 def explain(
     model: Any, tree: Item, k: int = 10, *, towards: Any = None, against: Any = None, effort: float = 1.0
 ) -> Explanation:
-    """Split a fitted model's decision on a tree or forest among its nodes, and find its `k` main fragments.
+    """Split a fitted model's decision on one item among its parts and nodes, and find its main fragments.
 
-    Two classes have one decision, that of `decision_function`. With more, it is the predicted class
-    against the rest or, for an SVC that learnt by pairs, against the runner-up. `towards` and `against`
-    choose other classes. `effort` is as in `top_fragments`.
+    Parameters
+    ----------
+    model : estimator
+        A `TreeClassifier`, a `VotedPerceptron`, a pipeline of a kernel and `SVC`, `SVR` or `KernelRidge`,
+        a search over one of these, or a model with a method that returns a `LinearForm`.
+    tree : Tree, forest, record or pair
+        One item, as the model's kernel takes it.
+    k : int, default 10
+        The most fragments to give. With 0, only parts and nodes are given.
+    towards, against : class, optional
+        The two sides of the decision. With two classes it is by default that of `decision_function`. With
+        more, it is the predicted class against the rest or, for an `SVC`, against the runner-up.
+        For a regression with several outputs, `towards` is the position of one; by default the first.
+    effort : float, default 1
+        How much work the search for fragments may do, as in `top_fragments`.
+
+    Returns
+    -------
+    Explanation
+
+    Examples
+    --------
+    >>> from sklearn.kernel_ridge import KernelRidge
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from tk_lib import BagOfLabelsKernel, Tree, explain
+    >>> model = make_pipeline(BagOfLabelsKernel(normalize=False), KernelRidge(kernel="precomputed"))
+    >>> explain(model.fit([Tree("good"), Tree("dull")], [6, -2]), Tree.parse("(film good dull)"))
+    Predicted: +2, of which the nodes give +2 and the bias +0.
+    The fragments of most effect:
+    <(good): +3>
+    <(dull): -1>
     """
-    form, forest = linear_form(model), as_forest(tree, "the item to explain")
-    budget = budget_for(500 + sum(map(len, forest)), k, effort)
-    prediction = np.asarray(model.predict([forest])).tolist()[0]
-    towards, against, coef, bias = choose_decision(form, forest, prediction, towards, against)
-    used = np.flatnonzero(coef.signs)
-    support = [as_forest(form.support[s]) for s in used.tolist()]
-    trees, owner = [tree for item in support for tree in item], used.repeat([len(item) for item in support])
-
-    nodes, proven = [np.zeros(len(tree)) for tree in forest], True
-    fragments: list[Evidence] = []
-    for term in terms(form.kernel, [forest, *support]):
-        own, theirs = np.split(term.scales, [len(forest)])
-        a = Weighted(forest, Signed(own + term.log_weight, np.ones(len(own))))
-        b = Weighted(trees, Signed(theirs + coef.logs[owner], coef.signs[owner]))
-        if trees:
-            influence = _add_nodes(term, a, b, nodes)
-            evidence, is_proven = _evidence(term.kernel, a, b, influence, k, budget)
-            fragments, proven = fragments + evidence, proven and is_proven
-    fragments.sort(key=lambda found: -float(f"{abs(found.contribution):.9g}"))
-    decision = bias + float(sum(part.sum() for part in nodes))
-    return Explanation(
-        prediction, towards, against, decision, bias, forest, tuple(nodes), tuple(fragments[:k]), proven
-    )
-
-
-def _add_nodes(term: Term, a: Weighted, b: Weighted, nodes: list[Floats]) -> Floats:
-    """Add each node's contribution to `nodes`. Returns the size of each support tree's."""
-    sizes, influence = np.array([len(tree) for tree in b.trees]), np.zeros(len(b.trees))
-    scale_a = a.weights.logs.repeat([len(tree) for tree in a.trees])
-    totals, bulk = np.zeros((2, len(scale_a)))
-    for span in spans(sizes.tolist(), MATRIX_CELLS // len(scale_a)):
-        values = term.kernel.compare_nodes(a.trees, b.trees[span])
-        starts = sizes[span].cumsum() - sizes[span]
-        if large.is_logs(values):
-            logs, signs = Signed.of(values)
-            logs += scale_a[:, None] + b.weights.logs[span].repeat(sizes[span])
-            parts = np.add.reduceat(_floats(Signed(logs, signs)), starts, axis=1)
-        else:
-            logs, signs = Signed.of(np.add.reduceat(values, starts, axis=1))
-            parts = _floats(Signed(logs + scale_a[:, None] + b.weights.logs[span], signs))
-        totals += parts @ b.weights.signs[span]
-        influence[span] = abs(parts).sum(axis=0)
-        bulk += abs(parts).sum(axis=1)
-    totals[abs(totals) < NOISE * bulk] = 0
-    for sums, part in zip(
-        nodes, np.split(totals, np.cumsum([len(tree) for tree in a.trees[:-1]], dtype=int)), strict=True
-    ):
-        sums += part
-    return influence
-
-
-def _floats(values: Signed) -> Floats:
-    if values.logs.max() > 690:
-        raise large.KernelOverflowError(
-            "this decision is too large for float64; use a kernel with normalize=True"
+    check_search(k, effort)
+    form = linear_form(model)
+    if isinstance(form.kernel, PolynomialKernel) and form.kernel.degree > 1:
+        raise ValueError(
+            "this PolynomialKernel is not linear in fragments, so a decision can't be split among "
+            "fragments or nodes; explain a model whose kernel has degree 1"
         )
-    return np.exp(values.logs) * values.signs
+    (item,) = form.kernel.check([tree])
+    with Progress("Explaining", 3) as progress:
+        prediction, towards, against, coef, bias = choose_decision(model, form, item, towards, against)
+        progress.advance()
+        ours, theirs = Weighted([item], logs.as_logs([1.0])), used(Weighted(form.support, coef))
+        split = list(terms("", form.kernel, ours, theirs))
+        parts = tuple(Job().run(_part, split, threads=0))
+        progress.advance()
+        searches = Job().run(lambda term: _evidence(term, k, effort), split, threads=0)
+    found = [evidence for listed, _ in searches for evidence in listed]
+    fragments = tuple(sorted(found, key=lambda evidence: -float(f"{abs(evidence.contribution):.9g}"))[:k])
+    fields = {part.field: part.trees for part in parts if part.trees}
+    by_field = [sum(part.nodes for part in parts if part.trees and part.field == field) for field in fields]
+    trees, nodes = tuple(chain(*fields.values())), np.concatenate([[], *by_field])
+    decision, proven = bias + sum(part.contribution for part in parts), all(sure for _, sure in searches)
+    return Explanation(prediction, towards, against, decision, bias, parts, trees, nodes, fragments, proven)
 
 
-def _evidence(
-    kernel: TreeKernel, a: Weighted, b: Weighted, influence: Floats, k: int, budget: float
-) -> tuple[list[Evidence], bool]:
-    if not k or not influence.any():
+def _part(term: Term) -> Part:
+    field, kernel, (ours, own_weights), (theirs, weights) = term
+    if not isinstance(kernel, TreeKernel):
+        values = logs.times(Corpus(kernel, ours).values(Corpus(kernel, theirs)), own_weights[:, None])
+        return Part(field, kernel, float(logs.to_float(logs.times(values, weights)).sum()), (), np.zeros(0))
+    node_weights = own_weights.repeat(kernel.sizes(ours))[:, None]
+
+    def from_trees(span: slice) -> Floats:
+        """What each of our nodes gets from each of these support trees."""
+        starts = np.cumsum([0, *kernel.sizes(theirs[span])[:-1]])
+        values = logs.sums(kernel.compare_nodes(ours, theirs[span]), starts, axis=1)
+        return logs.to_float(logs.times(logs.times(values, node_weights), weights[span]))
+
+    spans = Corpus(kernel, theirs, MATRIX_CELLS // len(node_weights) + 1).spans
+    matrix = np.hstack(Job().run(from_trees, spans, threads=0))
+    nodes = matrix.sum(axis=1)
+    nodes[abs(nodes) < NOISE * abs(matrix).sum(axis=1)] = 0
+    return Part(field, kernel, float(nodes.sum()), ours, nodes)
+
+
+def _evidence(term: Term, k: int, effort: float) -> tuple[list[Evidence], bool]:
+    field, kernel, ours, theirs = term
+    if not k or not isinstance(kernel, TreeKernel):
         return [], True
-    settings = settings_of(kernel)
-    space = searched = Space(settings, a, b)
-    if space.pairs > SEARCH_PAIRS:
-        order = np.argsort(-influence.round(12), kind="stable")
-        chosen = order[: max(1, len(order) * SEARCH_PAIRS // space.pairs // 3)]
-        searched = space.narrowed(chosen)
-    search = Search(searched, k if searched is space else SPARE * k, budget)
-    found = search.run()
-    if searched is not space:
-        found = sorted((evaluate(space, one.word) for one in found), key=by_weight)
-    evidence = []
-    for one in [one for one in found if one.log_value > -inf][:k]:
-        fragment, learnt = (space.alphabet.fragment(one.word, side) for side in (0, 1))
-        places = tuple(
-            Places(fragment, number(c), tree, settings)
-            for tree, c in zip(a.trees, space.a.counts_by_tree(one.word), strict=True)
-        )
-        evidence.append(Evidence(float(number(one.log_value, one.sign)), places, kernel, learnt))
-    return evidence, search.proven and searched is space
+    best, proven = Search(kernel, ours, theirs, k).run(effort)
+    return [
+        Evidence(own[0].fragment, learnt.fragment, float(logs.to_numbers(value)), tuple(own), kernel, field)
+        for value, (*own, learnt) in best
+    ], proven
+
+
+def _within(field: str) -> str:
+    return f" in {field}" if field else ""

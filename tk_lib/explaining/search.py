@@ -1,134 +1,172 @@
-"""Branch and bound over fragments.
+"""Find the heaviest fragments with a beam search.
 
-A fragment's weight can rise again as it grows, so growth stops only where a bound says that nothing
-heavier can follow. Each *dive* follows the best bound to a finished fragment, and queues the turns it
-did not take. When the queue is empty the result is proven. When the budget ends first, it is not.
+Fragments grow letter by letter, and after each letter only the most promising ones are kept. A fragment's
+weight can rise again as it grows, so its promise is a bound on all that it can grow into. The result is
+proven if nothing that was dropped promised more than the fragments found. If not, a wider beam tries again.
 """
 
-from __future__ import annotations
-
-from heapq import heappop, heappush
-from itertools import count, pairwise
-from math import inf, prod
+from collections.abc import Sequence
+from itertools import chain
+from math import inf, log
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .alphabet import CLOSE, Word
-from .space import Space, State
+import numpy as np
+
+from ..common import logs
+from ..common.arrays import Floats, Integers
+from ..common.logs import Values
+from ..common.progress import Progress
+from ..kernels import TreeKernel
+from ..kernels.items import Item
+from . import counting
+from .alphabet import CLOSE, Alphabet, Word
+from .counting import B_MINUS, B_PLUS, A, Open
+from .places import Places
 
 TIE = 1e-9  # logarithms this close are equal
-CELLS_PER_STEP = 2500  # about as much work as the Python around one step
-FIRST_DIVE = 6  # times the budget: cutting the first dive short would leave no large fragment at all
+# The bound hopes for the best in each tree alone, which misleads the beam on large trees. So each width
+# is also tried with less trust in the gains. Those tries find heavier fragments, but they prove nothing.
+TRUSTS = 1.0, 0.5, 0.7, 0.35
 
-Trail = tuple[Any, ...]  # a word, last letter first: (letter, the trail before it), or ()
-Moves = list[tuple[float, int]]
+
+class Weighted(NamedTuple):
+    items: Sequence[Item]
+    weights: Values  # as logs
+
+
+class Growing(NamedTuple):
+    """An unfinished fragment. `counting.look_ahead` explains the last three fields."""
+
+    word: Word
+    log_weight: float
+    path: tuple[Open, ...]  # its open nodes, after one that stands for node 0
+    places: Integers
+    outside: Floats
+    bounds: Floats
 
 
 class Found(NamedTuple):
-    word: Word
     log_value: float  # of weight · count in a · count in b
     sign: float
-    counts: tuple[tuple[float, float], tuple[float, float]]  # per side, the log and the sign
+    word: Word
+    root: Open
 
 
-def budget_for(nodes: int, k: int, effort: float) -> float:
-    """The steps that a search may take. Work is counted, not timed, so that every machine finds the same."""
+def check_search(k: int, effort: float) -> None:
     if not isinstance(k, Integral) or k < 0:
         raise ValueError(f"k must be a whole number from 0, not {k!r}")
     if not isinstance(effort, Real) or not effort > 0:
         raise ValueError(f"effort must be a positive number, not {effort!r}")
-    return effort * min(max(500, 8 * nodes), 8000) * max(1, k / 10)
-
-
-def evaluate(space: Space, word: Word, root: State | None = None) -> Found:
-    in_a, in_b = root[:2] if root else (space.a.follow(word), space.b.follow(word))
-    counts = space.a.count(in_a), space.b.count(in_b)
-    letters = [space.letters[letter] for letter in word if letter != CLOSE]
-    leaves = sum(letter != CLOSE and following == CLOSE for letter, following in pairwise(word))
-    weight = sum(letter.log_weight for letter in letters) + 2 * space.a.gap * leaves
-    sign = prod(-1 for letter in letters if letter.negative) * counts[0][1] * counts[1][1]
-    return Found(word, weight + counts[0][0] + counts[1][0], sign, counts)
-
-
-def by_weight(found: Found) -> tuple[float, int, Word]:
-    return -round(found.log_value, 9), len(found.word), found.word
 
 
 class Search:
-    """Finds the k fragments of largest absolute value, in about `budget` steps."""
+    """A search for the `k` heaviest fragments that two lists of trees share.
 
-    def __init__(self, space: Space, k: int, budget: float) -> None:
-        self.space, self.k, self.budget = space, k, budget
-        self.best: list[Found] = []
-        self.floor = -inf  # what a fragment must pass to be among them
-        self.proven = True
-        self.steps = 0
-        self._queue: list[tuple[float, int, State | None, Trail, Moves]] = []
-        self._order = count()
+    An occurrence counts as much as its tree's weight, which may be negative in `b`.
+    """
 
-    def run(self) -> list[Found]:
-        if not (self.k and self.space.letters and self.space.b.copies.signs.any()):  # weights can cancel
-            return []
-        for bound, letter in self.space.prepare():
-            self._postpone(bound, None, (), [(bound, letter)])
-        limit = FIRST_DIVE * self.budget
-        while self._queue:
-            priority, _, state, trail, moves = heappop(self._queue)
-            if moves[-1][0] <= self.floor:
-                continue
-            # Past the budget, each first letter still gets its turn as a fragment of one node.
-            if self._spent() > (1 if state else FIRST_DIVE + 1) * self.budget and len(self.best) == self.k:
-                self.proven = False
-                continue
-            bound, letter = moves.pop()
-            if moves:
-                self._postpone(moves[-1][0] - bound - priority, state, trail, moves)
-            self._dive(state, trail, bound, letter, limit)
-            limit = self.budget
-        return self.best
+    def __init__(self, kernel: TreeKernel, a: Weighted, b: Weighted, k: int) -> None:
+        self.k, self.a, self.b = k, a, b
+        self.alphabet = alphabet = Alphabet(kernel, a.items, b.items)
+        trees, sides = [*a.items, *b.items], np.where(b.weights["sign"] > 0, B_PLUS, B_MINUS)
+        self.owner = np.arange(-1, len(trees)).repeat([1, *map(len, trees)])
+        first_child = np.fromiter(
+            chain([0, len(trees)], *(tree.arities for tree in trees)), np.int64
+        ).cumsum()
+        shape = first_child, *counting.shape(first_child)
+        side, elastic = np.append([A] * len(a.items), sides)[self.owner], kernel.kind == "elastic"
+        self.nodes = counting.Nodes(
+            *shape, side, alphabet.names_of, alphabet.scores_of, log(kernel.gap), elastic
+        )
+        # Each side is bounded alone, so each name is given half of the weight of its best letter.
+        halves = np.full(len(alphabet.names), -inf)
+        for names in alphabet.first, alphabet.second:
+            np.maximum.at(halves, names[1:], alphabet.weights[1][1:] / 2)
+        self.gains = np.array(counting.gains(self.nodes, halves))
 
-    def _spent(self) -> float:
-        return self.steps + self.space.cells / CELLS_PER_STEP
+    def run(self, effort: float) -> tuple[list[tuple[Values, list[Places]]], bool]:
+        """The heaviest fragments, and whether it is proven that no other is heavier.
 
-    def _postpone(self, hope: float, state: State | None, trail: Trail, moves: Moves) -> None:
-        heappush(self._queue, (-round(hope, 9), next(self._order), state, trail, moves))
+        Each comes as its value, and its places in every tree of `a` and in the first tree of `b`.
+        """
+        # Work is counted in steps, not timed, so that every machine finds the same.
+        usual = min(max(1500, 16 * len(self.owner)), 16_000) * max(1, self.k / 10)
+        narrowest = int(np.clip(usual / 3 / min(np.bincount(self.nodes.side > A)), 2, 2 * self.k))
+        best: list[Found] = []
+        turn, proven = 0, not self.k
+        with Progress("Searching for fragments", usual * effort) as self.progress:
+            # A list that is not full yet gets more time, since a half-finished first beam finds little.
+            while not proven and self.progress.done < (
+                limit := usual * (effort if len(best) == self.k else 3 * max(1, effort))
+            ):
+                width, trust = narrowest * 3 ** (turn // len(TRUSTS)), TRUSTS[turn % len(TRUSTS)]
+                found, dropped = self._beam(best if trust == 1 else [], width, trust, limit)
+                best = self._heaviest([*best, *found])
+                turn, proven = turn + 1, trust == 1 and bool(dropped <= self._floor(best))
+        return [(logs.from_logs(one.log_value, one.sign), self._places(one)) for one in best], proven
 
-    def _dive(self, state: State | None, trail: Trail, bound: float, letter: int, limit: float) -> None:
-        space, turns = self.space, []
-        spots = space.spots(state) if state and letter != CLOSE else None
-        while letter != CLOSE or (state and state.parent):
-            state = space.close(state) if state and letter == CLOSE else space.open(state, spots, letter)
-            trail = (letter, trail)
-            self.steps += 1
-            if self._spent() > limit:  # finish the fragment as it stands
-                self.proven = False
-                if len(self.best) < self.k and (moves := space.moves(state, space.spots(state), self.floor)):
-                    turns.append((0.0, state, trail, moves))  # so that the list is never short
-                while state.parent:
-                    state, trail = space.close(state), (CLOSE, trail)
-                self._record(state, trail)
-                break
-            spots = space.spots(state)
-            moves = space.moves(state, spots, self.floor)
-            if not state.parent and any(move == CLOSE for _, move in moves):
-                self._record(state, trail)
-            if not moves:
-                bound = self.floor
-                break
-            bound, letter = moves.pop()
-            if moves:
-                turns.append((moves[-1][0] - bound, state, trail, moves))
-        # Bounds are loosest early on, so a turn is judged by this dive's end, less what the turn gives up.
-        for regret, state, trail, moves in turns:
-            self._postpone(bound + regret, state, trail, moves)
+    def _beam(self, best: list[Found], width: int, trust: float, limit: float) -> tuple[list[Found], float]:
+        """Add to `best` what one beam finds. Also returns the most that any dropped fragment promised."""
+        alphabet, gains = self.alphabet, trust * self.gains
+        tree_weights = np.append(self.a.weights["log"], self.b.weights["log"])
+        top = Open(np.zeros(1, np.int64), np.full(1, -inf), np.zeros(1), tree_weights)  # above all trees
+        beam, dropped = [self._look_ahead((), 0.0, (top,), gains)], -inf
+        while beam:
+            in_a, plus, minus = np.stack([fragment.bounds for fragment in beam], axis=1)
+            net = counting.difference(plus, minus)
+            in_b = np.maximum(plus, minus) if trust == 1 else net  # either sign may come to stand alone
+            promises = (
+                in_a[:, alphabet.first] + in_b[:, alphabet.second] + alphabet.weights[bool(beam[0].word)]
+            )
+            for row, (word, log_weight, path, *_) in enumerate(beam):
+                promises[row] += log_weight
+                if len(path) == 2:  # closing the root finishes a fragment, whose bounds are then exact
+                    promises[row, CLOSE], value = -inf, log_weight + in_a[row, CLOSE] + net[row, CLOSE]
+                    if value > self._floor(best):
+                        sign = alphabet.signs[[*word]].prod() * np.sign(plus[row, 0] - minus[row, 0])
+                        best = self._heaviest([*best, Found(value, sign, (*word, CLOSE), path[1])])
+            if self.progress.done > limit:  # finish the fragments as they stand
+                dropped, promises[:, 1:] = max(dropped, promises.max()), -inf
+            hopeful = np.flatnonzero(promises > self._floor(best))
+            hopeful = hopeful[np.argsort(-promises.flat[hopeful].round(9), kind="stable")]
+            dropped = promises.flat[hopeful[width:]].max(initial=dropped)
+            moves = [divmod(move, len(alphabet.first)) for move in hopeful[:width].tolist()]
+            beam = [self._grow(beam[row], letter, gains) for row, letter in moves]
+        return best, dropped
 
-    def _record(self, root: State, trail: Trail) -> None:
-        word = [CLOSE]
-        while trail:
-            word.append(trail[0])
-            trail = trail[1]
-        found = evaluate(self.space, word[::-1], root)
-        if found.log_value > self.floor and found.word not in [other.word for other in self.best]:
-            self.best = sorted([*self.best, found], key=by_weight)[: self.k]
-            if len(self.best) == self.k:
-                self.floor = self.best[-1].log_value + TIE
+    def _grow(self, fragment: Growing, letter: int, gains: Floats) -> Growing:
+        (word, log_weight, path, places, outside, _), alphabet = fragment, self.alphabet
+        if letter == CLOSE:
+            path = (*path[:-2], counting.attach(self.nodes, path[-2], path[-1]))
+        else:
+            names = alphabet.first[letter], alphabet.second[letter]
+            path = (*path, counting.open_node(self.nodes, places, outside, *names))
+        self.progress.advance(1 + len(places) / 200 + (len(self.owner) + len(alphabet.first)) / 4000)
+        return self._look_ahead(
+            (*word, letter), log_weight + alphabet.weights[bool(word)][letter], path, gains
+        )
+
+    def _look_ahead(self, word: Word, log_weight: float, path: tuple[Open, ...], gains: Floats) -> Growing:
+        bounds = np.full((3, len(self.alphabet.names)), -inf)
+        places, outside = counting.look_ahead(self.nodes, gains[0], gains[1], path[-1], bounds)
+        return Growing(word, log_weight, path, places, outside, bounds)
+
+    def _places(self, found: Found) -> list[Places]:
+        alphabet, places = self.alphabet, []
+        for number, tree in enumerate([*self.a.items, self.b.items[0]]):
+            fragment = alphabet.fragment(
+                found.word, alphabet.first if number < len(self.a.items) else alphabet.second
+            )
+            count = np.logaddexp.reduce(found.root.counts[self.owner[found.root.places] == number])
+            count = logs.to_numbers(logs.from_logs(count - self.nodes.gap * fragment.arities.count(0)))
+            places.append(Places(fragment, count, tree, alphabet.kind, alphabet.mutations))
+        return places
+
+    def _heaviest(self, found: list[Found]) -> list[Found]:
+        distinct = {one.word: one for one in found}.values()
+        return sorted(distinct, key=lambda one: (-round(one.log_value, 9), len(one.word), one.word))[: self.k]
+
+    def _floor(self, best: list[Found]) -> float:
+        """What a fragment must pass to be among the best."""
+        return best[-1].log_value + TIE if len(best) == self.k else -inf
