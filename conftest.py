@@ -106,3 +106,9 @@ def pytest_runtest_call(item):
     """nbval compares nothing for a cell that was cleared, and lets it pass."""
     if hasattr(item, "cell") and item.cell.source.strip() and item.cell.execution_count is None:
         item.runtest = lambda: pytest.fail("this cell has no stored run; use python -m tk_course.store")
+
+
+@pytest.fixture(autouse=True)
+def doctests_write_to_a_scratch_folder(request):
+    if isinstance(request.node, pytest.DoctestItem):
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))

@@ -28,3 +28,16 @@ def pytest_sessionfinish(session):
     if os.environ.get("TK_NO_SKIPS") and reporter.stats.get("skipped"):
         reporter.write_line("\nTK_NO_SKIPS is set, and tests were skipped", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text or bytes to a file under the test's folder, and give its path."""
+
+    def save(content, name="data.txt"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

@@ -6,10 +6,22 @@ from pathlib import Path
 import pytest
 
 import tk_data
-from tk_lib import Tree, read_conllu, read_trees
-from tk_lib.text import Arc, Sentence, Span, format_conllu, join, parse_conllu, sentence_tree, write_conllu
+from tk_lib import Tree, extended_trees, read_conllu, read_trees
+from tk_lib.readers.conll import blocks
+from tk_lib.text import (
+    Arc,
+    Paragraph,
+    Sentence,
+    Span,
+    Word,
+    format_conllu,
+    join,
+    link,
+    parse_conllu,
+    sentence_tree,
+    write_conllu,
+)
 from tk_lib.text.annotations import read_entities
-from tk_lib.text.conllu import read_documents
 
 LEASE = Path(__file__).parent / "lease.conllu"
 TEXT = LEASE.read_text(encoding="utf-8")
@@ -49,7 +61,16 @@ def test_plain_files_folders_and_compression(tmp_path):
     (tmp_path / "a.conllu").write_text(flat("_", "_") + "\n" + flat("_"))
     (tmp_path / "b.conllu.gz").write_bytes(gzip.compress(flat("_").encode()))
     (tmp_path / "notes.txt").write_text("not CoNLL-U")
-    assert [(p.document, len(p), p.arcs) for p in read_conllu(tmp_path)] == [("a", 2, ()), ("b", 1, ())]
+    (tmp_path / "a.conllu.bak").write_text(flat("_"))
+    (tmp_path / "c.CONLLU").write_text(flat("_"))
+    phrases = [Tree.parse(tree) for tree in ["(A (X w) (X w))", "(B w)", "(C w)", "(D w)"]]
+    with pytest.warns(UserWarning, match="left out a.conllu.bak, notes.txt"):
+        paragraphs = read_conllu(tmp_path, phrases=phrases)
+    assert [(p.document, len(p), p.arcs) for p in paragraphs] == [("a", 2, ()), ("b", 1, ()), ("c", 1, ())]
+    assert [sentence.phrases for sentence in join(paragraphs).sentences] == phrases
+    for wrong, message in (phrases[:3], "no tree left"), (phrases * 2, "8 constituency trees .* 4 sentences"):
+        with pytest.raises(ValueError, match=message):
+            read_conllu(tmp_path, phrases=wrong, pattern="*.[cC]*")
 
 
 SAVED = {
@@ -91,7 +112,6 @@ def test_another_encoding_must_be_named(encoding, tmp_path):
         ("3\tan\t", "4\tan\t", "line 8: expected word number 3"),
         ("4\tdet", "four\tdet", "line 8: the head must be"),
         ("4\tdet", "9\tdet", "line 6: the head of 'an'"),
-        ("4\tdet", "0\tdet", "line 6: .* 2 roots"),
         ("2\tobj", "3\tobj", "line 6: .* cycle"),
         ("Entity=2)|", "", "line 8: .* never ends"),
         ("Entity=(2-place\n", "_\n", "line 9: .* never began"),
@@ -146,8 +166,9 @@ def test_mention_spans_agree_with_udapi_on_every_gum_file(monkeypatch):
             sorted((index[m.words[0].root], m.words[0].ord - 1, m.words[-1].ord) for m in entity.mentions)
             for entity in theirs.coref_entities
         ]
-        (document,) = read_documents(text)
-        assert sorted(map(sorted, read_entities(document.notes["Entity"]).values())) == sorted(expected), path
+        assert sorted(map(sorted, read_entities(list(blocks(text)), "GRP").values())) == sorted(expected), (
+            path
+        )
 
 
 @pytest.mark.downloads
@@ -159,3 +180,40 @@ def test_gum_documents_are_whole_rst_trees_and_survive_writing():
         assert parse_conllu(format_conllu([document])) == [document]
         tree = sentence_tree(document.sentences[0], "phrase", "form")
         assert tree.labels[-1] == document.sentences[0].words[-1].form.lower()
+
+
+@pytest.mark.parametrize(
+    "name, source, target",
+    [
+        ("entity_type_first", "cooks", "Cooks"),
+        ("entity_type_first_long", "They", "Old sailors"),
+        ("discontinuous", "themselves", "They wash themselves all"),
+        ("stanza_coref_chains", "It", "A kettle"),
+    ],
+)
+def test_coreference_in_other_notations(name, source, target):
+    (p,) = read_conllu(LEASE.parent / "reported" / f"{name}.conllu")
+    assert [(p.text_of(arc.source), p.text_of(arc.target)) for arc in p.arcs] == [(source, target)]
+
+
+def test_phrases_have_one_leaf_a_word():
+    folder = LEASE.parent / "reported"
+    (traced,) = read_conllu(folder / "traces.conllu", phrases=read_trees(folder / "traces.mrg"))
+    assert str(traced.sentences[0].phrases) == "(S (NP-SBJ-1 (NNS Doors)) (VP (VBD were) (VP (VBN shut))))"
+    (spaced,) = read_conllu(folder / "stanza_space_in_token.conllu")
+    assert spaced.sentences[0].phrases.labels == ("ROOT", "S", "NOUN", "ice cream", "VERB", "melts")
+
+
+def test_a_sentence_with_several_roots_can_be_linked_and_extended():
+    paragraph = link(*read_conllu(LEASE.parent / "reported" / "two_roots.conll"))
+    assert [len(tree) for tree in extended_trees(paragraph)[:2]] == [6, 10]
+    assert parse_conllu(format_conllu([paragraph])) == [paragraph]
+
+
+@pytest.mark.parametrize("form", ["\xa0", '"a""b"', "\r", "a\tb", "a\nb", " a", "", "e\u0301", r"\u{41}"])
+def test_any_word_reads_back(form, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    sentence = Sentence([Word(form, form, "X", -1, "root")])
+    write_conllu([Paragraph([sentence])], "~/a.conllu")
+    assert read_conllu("~/a.conllu")[0].sentences == (sentence,)

@@ -200,6 +200,11 @@ def test_a_bad_download_leaves_nothing_behind(server, fault):
     assert tk_data.inex2005() == LOADED
 
 
+def test_a_download_is_as_readable_as_its_folder(server):
+    (path,) = downloads.fetch(downloads.listed())
+    assert path.stat().st_mode & 0o777 == path.parent.stat().st_mode & 0o666
+
+
 def test_a_cut_connection_is_tried_again(server, monkeypatch):
     monkeypatch.setattr(downloads, "RETRIES", 1)
     server.faults = ["cut"]

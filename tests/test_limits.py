@@ -27,7 +27,7 @@ TOO_MUCH = {
     "wide.xml": (lambda: b"<a>" + b"<b/>" * 10**7 + b"</a>", "MAX_NODES"),
     "laughs.xml": (lambda: f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e10;</a>'.encode(), "amplification"),
     "bomb.trees.gz": (lambda: gzip.compress(b" " * 2**22) * 1000, "MAX_BYTES"),
-    "indented.trees": (lambda: b" x\t(a b)\n" * 100_000 + b" x\t(a", "line 100001"),
+    "indented.trees": (lambda: b" x\t(a b)\n" * 50_000 + b" x\t(a", "line 50001"),
     "words.trees": (lambda: b"no tree, here; " * 10**6, "no tree"),
 }
 

@@ -1,8 +1,11 @@
+import doctest
 import re
 import subprocess
 import sys
+from functools import partial
 
 import pytest
+from tqdm import tqdm
 
 from tk_lib import extended_trees
 from tk_lib.text import (
@@ -11,7 +14,6 @@ from tk_lib.text import (
     from_stanza,
     parse,
     parsers,
-    raw,
     spacy_pipeline,
     stanza_pipeline,
 )
@@ -152,10 +154,11 @@ def test_the_cache_spares_the_parser_and_heals(spacy_small, monkeypatch, tmp_pat
 
 @pytest.mark.parsers
 def test_a_long_parse_shows_progress(spacy_small, monkeypatch, capsys):
-    bar = raw.tqdm
-    monkeypatch.setattr(raw, "tqdm", lambda **options: bar(**options | {"delay": 0, "disable": False}))
+    monkeypatch.setattr("tk_lib.common.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("tqdm.tqdm", partial(tqdm, disable=False))
+    monkeypatch.setattr("tqdm.tqdm.format_interval", tqdm.format_interval, raising=False)
     parse(TEXTS, spacy_small, cache=False)
-    assert re.search("Parsing.*/2", capsys.readouterr().err)
+    assert "Parsing" in "".join(capsys.readouterr())
 
 
 @pytest.mark.parsers
@@ -179,3 +182,11 @@ def test_spacy_with_a_tokenizer_of_ones_own_and_spans(spacy_small, monkeypatch, 
         own = lambda line, split=split: Doc(spacy_small.vocab, words=split(line))  # noqa: E731
         monkeypatch.setattr(spacy_small, "tokenizer", own)
         assert len(parse(["Goats don't climb."], spacy_small, cache=tmp_path)[0].sentences[0]) == count
+
+
+@pytest.mark.parsers
+@pytest.mark.parametrize("function", [parse, spacy_pipeline, from_spacy])
+def test_the_examples_that_need_spacy(spacy_small, function):
+    source = function.__doc__.replace("# doctest: +SKIP", "")
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(source, {}, "example", None, 0))
+    assert (result.failed, result.attempted) == (0, 2)

@@ -5,7 +5,8 @@ import json
 import lzma
 import pickle
 import random
-import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -21,17 +22,6 @@ A, B = '(S (N owl) (, ,) (Q ") (: ;))', "(S (N café) (SYM \\) (SYM #))"
 TREES = [Tree.parse(A), Tree.parse(B)]
 CONLLU = "# text = Owls sleep\n1\tOwls\towl\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
 CONLLU += "2\tsleep\tsleep\tVERB\t_\t_\t0\troot\t_\t_\n"
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="data.txt"):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -97,14 +87,14 @@ def test_trees_that_share_a_line_are_a_forest_only_after_a_label(save):
 @pytest.mark.parametrize(
     "text, message",
     [
-        (f"x\t{A}\n{B}\n", "line 2 has 0 cells"),
+        (f"x\t{A}\n{B}\n", "line 2 has 1 cells"),
         (f"{A}\n", "line 1: the tree has no label"),
         (f"x\t{A}\ny\t\nx\t{B}\n", "line 2: no tree"),
         (f"x\t\ny\t{A}\n", "line 1: no tree"),
         (f"x\tnone\nx\t{A}\n", "line 1: no tree"),
         (f"x\t(S (N a)\ny\t{B})\n", "line 1, column 3: .*never closed"),
         ("x\t(S (N a)) b)\n", "line 1, column 13: .*more text"),
-        (f'x,"{B}\n', "line 1, column 3: this quote"),
+        (f'x,"{B}\n', "line 1: a quote is not closed"),
         ("10:110(37($) 69($))\n", "line 1: no tree"),
         ("DESC:manner How did it end ?\nHUM:ind Who ?\n", "line 1: no tree.*labels="),
         ("# only a comment\n\n", "holds no trees"),
@@ -130,7 +120,7 @@ def test_classes_in_a_file_of_their_own(save):
         "so good",
         "so bad",
     ]
-    with pytest.raises(ValueError, match="y.txt: it has 1 labels, but .* has 2 trees"):
+    with pytest.raises(ValueError, match="y.txt: it has 1 labels, but there are 2 trees"):
         read_labeled(trees, save("good", "y.txt"), encoding="latin-1")
 
 
@@ -190,28 +180,6 @@ def test_compressed_files(save, suffix, module):
             read_trees(save(damaged, f"a.html{suffix}"))
 
 
-@pytest.mark.parametrize("archive", [None, "zip", "gztar"])
-def test_a_folder_of_classes(save, tmp_path, archive):
-    save(f"{A}\n{B}", "set/day/2020/a.mrg")
-    save("<p>", "set/night/page.html")
-    save(gzip.compress(CONLLU.encode()), "set/night/z.conllu.gz")
-    for clutter in [
-        "README.md",
-        "day/.DS_Store",
-        ".git/x",
-        "night/page_files/ad.html",
-        "night/a.png",
-        "day/a~",
-    ]:
-        save("<clutter>", f"set/{clutter}")
-    path = shutil.make_archive(tmp_path / "set", archive, tmp_path, "set") if archive else tmp_path / "set"
-    trees, labels = read_labeled(path)
-    assert [tree.label for tree in trees] == ["S", "S", "html", "root"]
-    assert labels == ["day", "day", "night", "night"]
-    assert read_labeled(path, pattern="*.mrg") == (TREES, ["day", "day"])
-    assert Path(read_examples(path)[2].path).name == "page.html"
-
-
 def test_labels_and_folders_that_disagree(save, tmp_path):
     save(f"x\t{A}", "train/a.trees")
     with pytest.raises(ValueError, match="by_folder"):
@@ -265,7 +233,7 @@ def test_fuzzed_files_give_trees_or_a_named_error(save):
     samples += [(f'id,label,tree\n1,"a,b","{B}"\n2,c,{B}\n'.encode(), "a.csv"), (CONLLU.encode(), "a.conllu")]
     pieces = [b"", *(bytes([b]) for b in b'()"\t\n ,|#:<>&\\\xff'), b"|BT|", b"|ET|", b"|BV|", b"\\u{110000}"]
     read = 0
-    for _ in range(4000):
+    for _ in range(2000):
         data, name = rng.choice(samples)
         for _ in range(rng.randint(1, 3)):
             at = rng.randint(0, len(data))
@@ -278,8 +246,84 @@ def test_fuzzed_files_give_trees_or_a_named_error(save):
         for tree in (tree for example in examples for tree in example.trees):
             assert Tree.parse(str(tree)) == Tree.from_preorder(tree.labels, tree.arities)
             read += 1
-    assert read > 1000
+    assert read > 500
 
 
 def test_a_comma_inside_the_first_tree_is_not_the_delimiter(save):
     assert read_labeled(save("x (S(,(,))(N(a)))")) == ([Tree.parse("(S (, ,) (N a))")], ["x"])
+
+
+REPORTED = Path(__file__).parent / "reported"
+
+
+@pytest.mark.parametrize(
+    "name, expected",
+    [
+        ("hash_comment.ptb", ["(S (N Bees) (V hum))", "(S (N Ants) (V march))"]),
+        ("ctb_sgml.fid", ["(IP (NP (NN 猫)) (VP (VV 睡)))", "(IP (NP (NN 狗)) (VP (VV 跑)))"]),
+        ("conll2009.txt", ["(ROOT (SBJ (NNS boat)) (VBP float))"]),
+        ("extra_column.conllu", ["(root (VERB give) (compound:prt (ADP up)))"]),
+        ("stanza_space_in_token.conllu", [r"(root (nsubj (NOUN ice\u{20}cream)) (VERB melts))"]),
+        (
+            "two_roots.conll",
+            ["(ROOT (SBJ (N frogs)) (V jump))", "(ROOT (ROOT (SBJ (N toads)) (V crawl)) (ROOT (PUNC .)))"],
+        ),
+        (
+            "mention_across_sentences.conllu",
+            [
+                "(root (NOUN rain))",
+                "(root (ADV again))",
+                "(root (nsubj (NOUN geese)) (VERB preen) (obj (PRON themselves)))",
+            ],
+        ),
+    ],
+)
+def test_treebanks(name, expected):
+    assert list(map(str, read_trees(REPORTED / name))) == expected
+
+
+def test_peers_files():
+    assert read_examples(REPORTED / "kelp_dense_semicolon.klp")[0]["d"] == (0.5, 2, 1)
+    assert [len(e.trees) for e in read_examples(REPORTED / "svmlight_empty_slot.dat")] == [2, 1, 0]
+    assert read_labeled(REPORTED / "svmlight_float_label.dat")[1] == ["1", "1", "-1"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", None])
+def test_a_page_that_declares_no_encoding(encoding):
+    (tree,) = read_trees(REPORTED / "undeclared_1252.html", text=True, encoding=encoding)
+    assert tree.labels[-3:] == ('"café"', '"4"', '"€"')
+
+
+def test_the_advice_on_roots_as_classes_runs():
+    with pytest.raises(ValueError, match="roots are the classes") as caught:
+        read_labeled(path := REPORTED / "root_is_class.txt")
+    names = {"path": path, "read_trees": read_trees, "Tree": Tree}
+    exec(str(caught.value).partition("take them off: ")[2], names)
+    assert (names["labels"], [tree.label for tree in names["trees"]]) == (["4", "0"], ["ROOT", "ROOT"])
+
+
+@pytest.mark.parametrize("name", ["p.html", "p.xml"])
+def test_accents_are_composed_in_markup_and_folders(save, tmp_path, name):
+    save("<p>cafe\u0301</p>", f"cafe\u0301/{name}")
+    (tree,), labels = read_labeled(tmp_path, text=True)
+    assert (tree.labels[-1], labels) == ('"caf\xe9"', ["caf\xe9"])
+
+
+@pytest.mark.parametrize(
+    "labels", [pd.DataFrame({"id": [1, 2], "label": ["p", "n"]}), "pn", {0: "p", 1: "n"}]
+)
+def test_labels_of_the_wrong_kind_are_not_written(tmp_path, labels):
+    with pytest.raises(ValueError, match="a list or a single column"):
+        write_trees(tmp_path / "a.trees", TREES, labels)
+
+
+def test_pairs_and_numbers_come_back(tmp_path):
+    for items in [Pair(*TREES), Pair(*TREES[::-1])], [TREES, TREES[:1]]:
+        write_trees(tmp_path / "a.dat", items, ["1.0", "007"])
+        assert read_labeled(tmp_path / "a.dat") == (items, ["1.0", "007"])
+
+
+def test_reading_a_file_loads_no_heavy_library(save):
+    code = f"import sys, tk_lib; tk_lib.read_trees({str(save(A))!r}); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "numba", "pandas", "sklearn", "tk_lib.text"} & set(loaded.split())

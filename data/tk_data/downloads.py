@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from tk_lib.common.progress import Progress
+
 HOST = "https://raw.githubusercontent.com"
 LISTING = Path(__file__).parent / "upstream.tsv"
 RETRIES = 2
@@ -98,7 +100,6 @@ def _download(files: Sequence[File], folder: Path) -> None:
     if not files:
         return
     import pooch
-    from tqdm import tqdm
 
     store = pooch.Pooch(
         folder,
@@ -111,7 +112,8 @@ def _download(files: Sequence[File], folder: Path) -> None:
     def download(file: File) -> None:
         try:
             (folder / file.name).parent.mkdir(parents=True, exist_ok=True)  # pooch's own would race
-            store.fetch(file.name)
+            path = Path(store.fetch(file.name))
+            path.chmod(path.parent.stat().st_mode & 0o666)  # pooch leaves it readable by its owner alone
         except (OSError, ValueError) as error:  # pooch reports a wrong hash as a ValueError
             raise DataError(
                 f"could not download {file.url} for the data set {file.dataset!r}: {error}\n"
@@ -122,8 +124,9 @@ def _download(files: Sequence[File], folder: Path) -> None:
     level = logger.level
     logger.setLevel("WARNING")  # one bar, in place of a line for each of hundreds of files
     try:
-        with ThreadPoolExecutor(4) as pool:  # an error or Ctrl-C cancels the files not yet begun
-            done = pool.map(download, files)
-            list(tqdm(done, "Downloading", len(files), unit="file", delay=1))
+        # An error or Ctrl-C cancels the files not yet begun.
+        with Progress("Downloading", len(files)) as progress, ThreadPoolExecutor(4) as pool:
+            for _ in pool.map(download, files):
+                progress.advance()
     finally:
         logger.setLevel(level)

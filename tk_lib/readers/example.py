@@ -95,6 +95,17 @@ class Example(dict[str, Any]):
     def _all(self, kind: type) -> list[tuple[str, Any]]:
         return [found for name, part in self.items() for found in _inside(name, part, kind)]
 
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        stored: dict[str, Any] = {"format": ""} | state[1]
+        for name in self.__slots__:
+            setattr(self, name, stored[name])
+        if "trees" in stored:  # version 0.2 kept each kind of part in an attribute
+            names = stored["names"] or ["tree"] * len(stored["trees"])
+            for place, (name, tree) in enumerate(zip(names, stored["trees"], strict=True)):
+                self[name + "'" * names[:place].count(name) if name else f"tree{place}"] = tree
+            self.update({re.sub(r"^(?=\d+$)", "vector", k): v for k, v in stored["vectors"].items()})
+            self.update(stored["texts"])
+
     def __repr__(self) -> str:
         return f"Example({super().__repr__()}, label={self.label!r}, line={self.line})"
 

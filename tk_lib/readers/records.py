@@ -11,7 +11,8 @@ from typing import Any
 
 from .. import brackets
 from .example import Example, Pair
-from .lines import scan_trees
+from .lines import trees_in
+from .sources import mapped
 
 MARKER = re.compile(r"\|([BE][A-Z]{1,3}|[<,>])(?::([^|\s]*))?\|")
 REMARK = re.compile(r"(?:^|\s)#[^|]*$")
@@ -19,16 +20,18 @@ SETTING = re.compile(r"\s(qid|sid|cost):(\S+)")  # SVM-Light writes these after 
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
-def read_records(text: str) -> list[Example]:
-    examples = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            try:
-                examples.append(_example(line, number))
-            except brackets.BracketError as error:
-                raise ValueError(f"line {number}, column {error.offset + 1}: {error.cause}") from None
-            except ValueError as error:
-                raise ValueError(f"line {number}: {error}") from None
+def read_records(lines: list[str], only: str | None) -> list[Example]:
+    """`only` names the one tree to read from each line."""
+
+    def read(number: int) -> Example:
+        try:
+            return _example(lines, number, only)
+        except brackets.BracketError:
+            raise
+        except ValueError as error:
+            raise ValueError(f"line {number}: {error}") from None
+
+    examples = mapped(read, [n for n, line in enumerate(lines, 1) if line.lstrip()[:1] not in ("", "#")])
     # A line may leave out a vector that is zero, or its last trees.
     for name, part in {name: part for example in examples for name, part in example.items()}.items():
         if isinstance(part, dict) or re.fullmatch(r"tree\d+", name):
@@ -42,8 +45,10 @@ def plain_number(label: str) -> str:
     return repr(float(label) + 0).removesuffix(".0") if NUMBER.fullmatch(label) else label
 
 
-def _example(line: str, number: int) -> Example:
-    markers = list(MARKER.finditer(line))
+def _example(lines: list[str], number: int, only: str | None) -> Example:
+    markers = list(MARKER.finditer(line := lines[number - 1]))
+    if only and only not in (names := [marker[2] for marker in markers if marker[1] == "BT"]):
+        raise ValueError(f"there is no tree called {only!r}; there are {[name for name in names if name]}")
     if not markers:
         raise ValueError("there is no tree between |BT| and |ET|")
     head = line[: markers[0].start()]
@@ -56,11 +61,9 @@ def _example(line: str, number: int) -> Example:
             raise ValueError(f"{marker[0]} is never closed by |E{kind[1:]}|")
         body = REMARK.sub("", body) if end == len(line) else body
         if kind == "BT":
-            trees, after = scan_trees(line, marker.end(), end)
-            if line[after:end].strip():
-                cause = "this is not a tree in brackets"
-                raise brackets.BracketError(cause, brackets.skip_space(line, after))
-            _add(halves[-1], name, "tree", trees[0] if len(trees) == 1 else trees)
+            if not only or name == only:
+                trees = trees_in(body, number, lines)
+                _add(halves[-1], name, "tree", trees[0] if len(trees) == 1 else trees)
         elif (
             kind in ("BV", "BDV") or kind == "ET" and body.strip()
         ):  # SVM-Light-TK's first vector has no |BV|

@@ -1,30 +1,32 @@
-"""The bytes behind a path: a file, a compressed file, or the files of a folder or an archive."""
+"""The bytes and the text behind a path: a file, a compressed file, or the files of a folder or an archive."""
 
 import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from operator import length_hint
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from unicodedata import normalize
 
 from .. import limits
+from ..common.progress import Progress
+
+T = TypeVar("T")
+Location = str | os.PathLike[str]
+Contents = dict[PurePosixPath, Callable[[], bytes]]  # each file's place in a folder, and how to read it
 
 COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
-# What systems, editors and browsers leave beside data, and the notes that people do.
-CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|.*~|Thumbs\.db|desktop\.ini")
-NOT_TREES = re.compile(
-    r"(readme|licen[cs]e)(\.(txt|rst))?|.*\.(md|css|js|pdf|png|jpe?g|gif|svg|webp|ico|woff2?|dtd|xsd|bak)",
-    re.IGNORECASE,
-)
 
 
 @contextmanager
@@ -38,6 +40,16 @@ def blame(path: object) -> Iterator[None]:
         if getattr(error, "errno", None):  # the system's own complaint, which names the file
             raise
         raise ValueError(f"{path}: cannot unpack it; it is damaged, cut short or misnamed: {error}") from None
+
+
+def mapped(read: Callable[[Any], T], parts: Iterable[Any], total: int | None = None) -> list[T]:
+    """Read each part, with a progress bar if that takes long. Parts without a length need a `total`."""
+    results = []
+    with Progress("Reading", length_hint(parts) if total is None else total) as progress:
+        for part in parts:
+            results.append(read(part))
+            progress.advance()
+    return results
 
 
 def plain_suffix(name: str) -> str:
@@ -57,7 +69,8 @@ def write_bytes(path: Path, data: bytes) -> None:
         file.write(data)
 
 
-def decode(data: bytes, encoding: str) -> str:
+def decode(data: bytes, encoding: str | None) -> str:
+    encoding = encoding or "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -76,54 +89,36 @@ def decode(data: bytes, encoding: str) -> str:
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def files(path: Path, pattern: str | None) -> Iterator[tuple[str, PurePosixPath, bytes]]:
-    """Each file's full name, its place in the folder or archive, and its bytes; in the order of the names."""
-    if path.is_dir():
-        for place in _wanted(_walk(path), pattern):
-            with blame(path / place):
-                data = read_bytes(path / place)
-            yield str(path / place), place, data
-    elif ARCHIVE.search(path.name):
-        with blame(path):
-            members = _members(path)
-        places = _wanted(list(members), pattern)
-        wrapped = len({place.parts[0] for place in places}) == 1 and len(places[0].parts) > 1
-        for place in places:  # an archive of a folder reads as that folder
-            yield str(path / place), PurePosixPath(*place.parts[wrapped:]), members[place]
-    else:
-        with blame(path):
-            data = read_bytes(path)
-        yield str(path), PurePosixPath(path.name), data
+def folder_contents(folder: Path) -> Contents:
+    contents: Contents = {}
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        here = Path(parent)
+        # Links are followed, but not back up. Nothing of use lies deep in a hidden folder such as .git.
+        is_hidden = here != folder and here.name.startswith(".")
+        folders[:] = [
+            f for f in folders if not (is_hidden or here.resolve().is_relative_to((here / f).resolve()))
+        ]
+        place = PurePosixPath(here.relative_to(folder).as_posix())
+        contents |= {place / name: partial(read_bytes, here / name) for name in names}
+    return contents
 
 
-def _unpack(file: IO[bytes], name: str, used: int = 0) -> bytes:
-    opener = COMPRESSORS.get(PurePosixPath(name.lower()).suffix)
-    stream, data = opener(file) if opener else file, io.BytesIO()
-    while block := stream.read(2**20):
-        data.write(block)
-        limits.check_size(data.tell() + used)
-    return data.getvalue()
+def _raise(error: OSError) -> None:
+    raise error
 
 
-def _walk(folder: Path) -> list[PurePosixPath]:
-    places, waiting = [], [folder]
-    while waiting:
-        parent = waiting.pop()
-        for path in parent.iterdir():
-            if not path.is_dir():
-                places.append(PurePosixPath(path.relative_to(folder).as_posix()))
-            elif not CLUTTER.fullmatch(path.name) and not parent.resolve().is_relative_to(path.resolve()):
-                waiting.append(path)  # links are followed, but not back up
-    return places
-
-
-def _members(archive: Path) -> dict[PurePosixPath, bytes]:
-    """An archive's files, in memory: nothing is written, and the size limit is for all of them together."""
-    members, used = {}, 0
+def archive_contents(archive: Path) -> Contents:
+    """Nothing is written, and the size limit is for all the files together."""
+    contents: Contents = {}
+    used = 0
     for name, file in _open_members(archive):
-        data = members[PurePosixPath(name.lstrip("/"))] = _unpack(file, name, used)
-        used += len(data)
-    return members
+        place = PurePosixPath(name.lstrip("/"))
+        if not place.name.startswith("."):
+            used += len(data := _unpack(file, name, used))
+            contents[place] = partial(bytes, data)
+    # An archive of a folder reads as that folder.
+    is_wrapped = len({place.parts[0] for place in contents}) == 1 and min(len(p.parts) for p in contents) > 1
+    return {PurePosixPath(*place.parts[is_wrapped:]): read for place, read in contents.items()}
 
 
 def _open_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
@@ -139,13 +134,10 @@ def _open_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
                     yield member.name, file
 
 
-def _wanted(places: list[PurePosixPath], pattern: str | None) -> list[PurePosixPath]:
-    # A browser saves "page.html" with its pictures and frames in "page_files".
-    saved = {place.with_name(f"{place.stem}_files") for place in places if place.suffix in (".html", ".htm")}
-    return sorted(
-        place
-        for place in places
-        if not any(map(CLUTTER.fullmatch, place.parts))
-        and saved.isdisjoint(place.parents)
-        and (place.match(pattern) if pattern else not NOT_TREES.fullmatch(place.name))
-    )
+def _unpack(file: IO[bytes], name: str, used: int = 0) -> bytes:
+    opener = COMPRESSORS.get(PurePosixPath(name.lower()).suffix)
+    stream, data = opener(file) if opener else file, io.BytesIO()
+    while block := stream.read(2**20):
+        data.write(block)
+        limits.check_size(data.tell() + used)
+    return data.getvalue()

@@ -1,17 +1,19 @@
-"""Arcs in CoNLL-U's last column: `Entity=` as in CorefUD and GUM, and `Discourse=` as in GUM."""
+"""Arcs in CoNLL-U's last column: CorefUD's `Entity=`, Stanza's `coref_chains=`, and GUM's `Discourse=`."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..readers.conll import Block
 from .paragraph import Arc, Paragraph, Span
 
 BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<alone>\))?|(?P<closes>[^()]+)\)")
-ENTITY = re.compile(r"(?P<entity>[^-\[]*)(\[(?P<part>\d+)/\d+\])?")
+ENTITY = re.compile(r"(?P<entity>[^\[]*)(\[(?P<part>\d+)/\d+\])?")
+STANZA = {"end": "{})", "unit": "({})", "start": "({}"}  # its notation, as brackets
 DISCOURSE = re.compile(r"(?P<relation>[^;]+?):(?P<unit>\d+)(->(?P<parent>\d+))?([:;]|$)")
 
 
@@ -23,15 +25,37 @@ class Note(NamedTuple):
     line: int
 
 
-def read_entities(notes: Iterable[Note]) -> dict[str, list[Span]]:
+def _notes(document: Sequence[Block], key: str) -> Iterator[Note]:
+    for sentence, block in enumerate(document):
+        for line, row in block.rows.items():
+            if key in row[9] and "-" not in row[0]:
+                end, is_empty = int(row[0].partition(".")[0]), "." in row[0]
+                for item in row[9].split("|"):
+                    if item.startswith(key):
+                        yield Note(item.removeprefix(key), Span(sentence, end - (not is_empty), end), line)
+
+
+def _entity_id(mention: str, fields: list[str]) -> str:
+    """Where the fields are not declared, the id is the first that has a digit in it."""
+    values = mention.split("-")
+    declared = [value for value, field in zip(values, fields, strict=False) if field in ("eid", "GRP")]
+    return (declared or [value for value in values if re.search(r"\d", value)] or values)[0]
+
+
+def read_entities(document: Sequence[Block], fields: str) -> dict[str, list[Span]]:
     """Each entity's mentions. A mention in several parts runs from its first part to its last."""
+    notes = list(_notes(document, "Entity="))
+    for note in [] if notes else _notes(document, "coref_chains="):
+        ends = [(end, n) for end in STANZA for n in re.findall(rf"{end}-(?:repr-)?id(\d+)", note.value)]
+        notes.append(note._replace(value="".join(STANZA[end].format(number) for end, number in ends)))
     entities: dict[str, list[Span]] = defaultdict(list)
     unclosed: dict[str, list[Note]] = defaultdict(list)
+    in_parts: dict[tuple[str, int], Span] = {}  # the latest mention in parts, by entity and sentence
     for note in notes:
         if BRACKET.sub("", note.value):
             raise ValueError(f"line {note.line}: cannot read Entity={note.value}")
         for bracket in BRACKET.finditer(note.value):
-            name = ENTITY.match(bracket["opens"] or bracket["closes"])
+            name = ENTITY.match(_entity_id(bracket["opens"] or bracket["closes"], fields.split("-")))
             assert name  # every part of the pattern is optional
             if bracket["opens"]:
                 unclosed[name[0]].append(note)
@@ -41,21 +65,23 @@ def read_entities(notes: Iterable[Note]) -> dict[str, list[Span]]:
                 first = unclosed[name[0]].pop().span
                 if first.sentence != note.span.sentence:
                     raise ValueError(f"line {note.line}: a mention of entity {name[0]} crosses sentences")
-                mentions = entities[name["entity"]]
-                if int(name["part"] or 1) > 1 and mentions and mentions[-1].sentence == first.sentence:
-                    first = mentions.pop()
+                mentions, key = entities[name["entity"]], (name["entity"], first.sentence)
+                if int(name["part"] or 1) > 1 and key in in_parts:
+                    mentions.remove(first := in_parts.pop(key))
                 if first.start < note.span.end:
-                    mentions.append(first._replace(end=note.span.end))
+                    mentions.append(Span(first.sentence, first.start, note.span.end))
+                    if name["part"]:
+                        in_parts[key] = mentions[-1]
     for entity, begun in unclosed.items():
         if begun:
             raise ValueError(f"line {begun[0].line}: a mention of entity {entity} never ends")
     return dict(entities)
 
 
-def read_discourse(notes: Sequence[Note], lengths: Sequence[int]) -> list[Arc]:
+def read_discourse(document: Sequence[Block], lengths: Sequence[int]) -> list[Arc]:
     """The primary RST arcs. A unit runs to the next one, or to the end of its sentence."""
     units, edges = {}, []
-    for note, following in pairwise([*notes, None]):
+    for note, following in pairwise([*_notes(document, "Discourse="), None]):
         assert note
         edge = DISCOURSE.match(note.value)
         if not edge:
@@ -84,10 +110,12 @@ def entity_notes(paragraph: Paragraph, first_number: int) -> tuple[dict[tuple[in
     closing: dict[tuple[int, int], str] = defaultdict(str)
     for span in sorted(numbers, key=lambda span: (span.start, -span.end)):
         first, last = (span.sentence, span.start), (span.sentence, span.end - 1)
-        opening[first] += f"({numbers[span]}" + ")" * (first == last)
+        sentence = paragraph.sentences[span.sentence]
+        head = sentence.head_of(span.start, span.end) if sentence.has_dependencies else span.start
+        opening[first] += f"(e{numbers[span]}--{head - span.start + 1}" + ")" * (first == last)
         if first != last:
-            closing[last] = f"{numbers[span]})" + closing[last]
-    # Ends come first, since "(1" and then "2)" would read as "(12)".
+            closing[last] = f"e{numbers[span]})" + closing[last]
+    # Ends come first, since an opening with an end after it would read as one bracket.
     return {word: closing[word] + opening[word] for word in [*opening, *closing]}, first_number
 
 

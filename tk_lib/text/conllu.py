@@ -4,171 +4,169 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import groupby
-from os import PathLike
-from pathlib import Path
-from sys import intern
+from itertools import groupby, pairwise
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from ..readers.sources import blame, decode, files, write_bytes
+from ..brackets import escape
+from ..readers import conll
+from ..readers.folders import read_each
+from ..readers.sources import Location, decode, mapped, write_bytes
 from ..tree import Tree
-from .annotations import Note, discourse_notes, entity_notes, read_discourse, read_entities
-from .paragraph import Paragraph, Sentence, Span, Word, coreference_arcs
+from .annotations import discourse_notes, entity_notes, read_discourse, read_entities
+from .paragraph import Paragraph, Sentence, Word, coreference_arcs
 
 Unit = Literal["paragraph", "document"]
-COMMENT = re.compile(r"#\s*(newdoc|newpar|constituency)(?:\s+id)?\s*(?:=\s*(.*))?$")
-QUOTED = re.compile(r'"[^"]*(""[^"]*)+"')
-WORD_ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
-
-
-@dataclass
-class Block:
-    """The lines of one sentence: the comments that matter here, and the rows by line number."""
-
-    comments: dict[str, str] = field(default_factory=dict)
-    rows: dict[int, list[str]] = field(default_factory=dict)
-
-
-@dataclass
-class Document:
-    """What has been read since the last `# newdoc`."""
-
-    name: str
-    sentences: list[Sentence] = field(default_factory=list)
-    paragraph_starts: set[int] = field(default_factory=lambda: {0})
-    notes: dict[str, list[Note]] = field(default_factory=lambda: {"Entity": [], "Discourse": []})
+# What would break a row, or be stripped or unquoted from its cell.
+UNSAFE = r'[^\S ]|[\x00\ud800-\udfff\ufeff]|^ | $|(?<= ) |^"(?=.*"")'
 
 
 def read_conllu(
-    path: str | PathLike[str],
+    path: Location,
     unit: Unit = "paragraph",
     *,
     phrases: Iterable[Tree] | None = None,
     encoding: str = "utf-8",
+    pattern: str | None = None,
 ) -> list[Paragraph]:
-    """The paragraphs of a CoNLL-U file, or a folder of them, with any coreference and RST arcs.
+    """Read the paragraphs of a CoNLL-U file or a folder of them, with any coreference and RST arcs.
 
-    `# newpar` and `# newdoc` start a paragraph, and arcs between paragraphs are left out. With
-    `unit="document"` each document is one `Paragraph`, with all its arcs. `phrases` gives a
-    constituency tree for each sentence, such as `read_trees` reads from GUM's bracket files.
+    Parameters
+    ----------
+    path : str or Path
+        A file, a compressed file, a folder or an archive.
+    unit : {"paragraph", "document"}
+        By default `# newpar` and `# newdoc` start a paragraph, and arcs between paragraphs are left out.
+        With "document", each document is one `Paragraph` with all its arcs.
+    phrases : iterable of Tree, optional
+        A constituency tree for each sentence of all the files, in order, as `read_trees` gives them.
+    encoding : str, default "utf-8"
+        The encoding of the files.
+    pattern : str, optional
+        Which files of a folder to read, such as "*-train.conllu".
+
+    Returns
+    -------
+    list of Paragraph
+
+    Examples
+    --------
+    >>> _ = Path("rain.conllu").write_text("1 Rain rain NOUN _ _ 0 root _ _")
+    >>> read_conllu("rain.conllu")
+    [<Paragraph 'Rain'; sentences: 1, arcs: 0>]
     """
-    paragraphs = []
-    for name, place, data in files(Path(path), "*.conll*"):
-        with blame(name):
-            text = decode(data, encoding)
-            paragraphs += parse_conllu(text, unit, phrases=phrases, name=str(place).rsplit(".conll", 1)[0])
-    if not paragraphs:
-        raise ValueError(f"{path}: there is no .conllu file in it")
-    return paragraphs
+    trees = None if phrases is None else iter(phrases)
+
+    def read(file: str, place: PurePosixPath, data: bytes) -> list[Paragraph]:
+        name = re.sub(r"(?i)\.conll[^/]*$", "", str(place))
+        return _paragraphs(decode(data, encoding), unit, trees, name)
+
+    return _all_used([part for parts in read_each(path, pattern, "conllu", read) for part in parts], trees)
 
 
 def parse_conllu(
     text: str, unit: Unit = "paragraph", *, phrases: Iterable[Tree] | None = None, name: str = ""
 ) -> list[Paragraph]:
-    """As `read_conllu`, from a string. `name` is for a document that has no `# newdoc id`."""
+    """Read paragraphs from CoNLL-U in a string.
+
+    Parameters
+    ----------
+    text : str
+        The CoNLL-U itself.
+    unit, phrases
+        As for `read_conllu`.
+    name : str, optional
+        The name for a document that has no `# newdoc id`.
+
+    Returns
+    -------
+    list of Paragraph
+
+    Examples
+    --------
+    >>> parse_conllu("1 Rain rain NOUN _ _ 0 root _ _")
+    [<Paragraph 'Rain'; sentences: 1, arcs: 0>]
+    """
+    trees = None if phrases is None else iter(phrases)
+    return _all_used(_paragraphs(decode(text.encode(), "utf-8"), unit, trees, name), trees)
+
+
+def _paragraphs(text: str, unit: Unit, trees: Iterator[Tree] | None, name: str) -> list[Paragraph]:
     if unit not in ("paragraph", "document"):
         raise ValueError(f'unit must be "paragraph" or "document", not {unit!r}')
-    paragraphs = []
-    for document in read_documents(text, name, phrases):
-        arcs = coreference_arcs(read_entities(document.notes["Entity"]).values())
-        arcs += read_discourse(document.notes["Discourse"], [len(s) for s in document.sentences])
-        whole = Paragraph(document.sentences, arcs, document.name)
-        starts = sorted(document.paragraph_starts) if unit == "paragraph" else [0]
-        paragraphs += whole.split(starts)
-    if not paragraphs:
+    blocks = []
+
+    def read(block: conll.Block) -> Sentence:
+        blocks.append(block)
+        if (tree := next(trees, None) if trees else None) is None and trees:
+            raise ValueError(f"line {min(block.rows)}: phrases= has no tree left for this sentence")
+        return conll.sentence(block, tree)
+
+    if not (all_sentences := mapped(read, conll.blocks(text), text.count("\n1\t"))):
         raise ValueError("there is no sentence in it")
+    firsts = [index for index, block in enumerate(blocks) if "newdoc" in block.comments or not index]
+    paragraphs, fields = [], ""
+    for count, (first, end) in enumerate(pairwise([*firsts, len(blocks)]), 1):
+        document, sentences = blocks[first:end], all_sentences[first:end]
+        fields = document[0].comments.get("global.Entity", fields)
+        arcs = coreference_arcs(read_entities(document, fields).values())
+        arcs += read_discourse(document, list(map(len, sentences)))
+        title = document[0].comments.get("newdoc") or name + f"#{count}" * (count > 1)
+        starts = [index for index, block in enumerate(document) if "newpar" in block.comments or not index]
+        whole = Paragraph(sentences, arcs, title)
+        paragraphs += whole.split(starts) if unit == "paragraph" and len(starts) > 1 else [whole]
     return paragraphs
 
 
-def read_documents(text: str, name: str = "", phrases: Iterable[Tree] | None = None) -> list[Document]:
-    blocks = list(_blocks(text))
-    trees = [None] * len(blocks) if phrases is None else list(phrases)
-    if len(trees) != len(blocks):
-        raise ValueError(f"{len(trees)} constituency trees were given for {len(blocks)} sentences")
-    documents: list[Document] = []
-    for block, tree in zip(blocks, trees, strict=True):
-        if "newdoc" in block.comments or not documents:
-            unnamed = f"{name}#{len(documents) + 1}" if documents else name
-            documents.append(Document(block.comments.get("newdoc") or unnamed))
-        document = documents[-1]
-        if "newpar" in block.comments:
-            document.paragraph_starts.add(len(document.sentences))
-        words = _words(block, document)
-        try:
-            if tree is None and "constituency" in block.comments:
-                tree = Tree.parse(block.comments["constituency"])
-            document.sentences.append(Sentence(words, tree))
-        except ValueError as error:
-            raise ValueError(f"line {min(block.rows)}: {error}") from None
-    return documents
+def _all_used(paragraphs: list[Paragraph], trees: Iterator[Tree] | None) -> list[Paragraph]:
+    if trees and (spare := len(list(trees))):
+        count = sum(map(len, paragraphs))
+        raise ValueError(f"{count + spare} constituency trees were given for {count} sentences")
+    return paragraphs
 
 
-def _blocks(text: str) -> Iterator[Block]:
-    """A sentence ends where the numbers start again, so lost or added blank lines change nothing."""
-    block, comments, has_words = Block(), {}, False
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
-        if '""' in line:  # a spreadsheet quotes the cells that hold a quote, and doubles it
-            cells = [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in cells]
-        if not any(cells) or cells[0].lstrip('"').startswith("#"):
-            if match := COMMENT.match(" ".join(cells).strip()):
-                comments[match[1]] = match[2] or ""
-            continue
-        if len(cells) < 10 or any(cells[10:]):
-            raise ValueError(f"line {number}: expected 10 columns with tabs between, and found {len(cells)}")
-        row = [cell or "_" for cell in cells[:10]]
-        if has_words and (row[0] == "1" or row[0].startswith(("1-", "0."))):
-            yield block
-            block, has_words = Block(), False
-        block.comments |= comments
-        block.rows[number], comments = row, {}
-        has_words |= row[0].isdigit()
-    if block.rows:
-        yield block
+def write_conllu(paragraphs: Iterable[Paragraph], path: Location) -> None:
+    """Save paragraphs so that `read_conllu` gives them back, arcs included.
 
+    Parameters
+    ----------
+    paragraphs : iterable of Paragraph
+        The paragraphs. Arcs that CoNLL-U cannot hold, such as random ones, are refused.
+    path : str or Path
+        The file to write, in UTF-8. A name that ends in .gz, .bz2 or .xz is compressed.
 
-def _words(block: Block, document: Document) -> list[Word]:
-    """The block's words. Its notes go to the document."""
-    words: list[Word] = []
-    token_end, token_space = 0, True  # of the last token of several words, such as "don't"
-    for line, (number, form, lemma, upos, xpos, features, head, relation, _, misc) in block.rows.items():
-        match = WORD_ID.fullmatch(number)
-        if not match or not match[2] and int(number) != len(words) + 1:
-            raise ValueError(f"line {line}: expected word number {len(words) + 1}, and found {number!r}")
-        start, space = len(words), "SpaceAfter=No" not in misc
-        if match[2] == "-":
-            token_end, token_space = int(match[3]), space
-            continue
-        if not match[2]:
-            if head != "_" and not head.isdecimal():
-                raise ValueError(f"line {line}: the head must be a word's number, not {head!r}")
-            if start < token_end:
-                space = token_space and start + 1 == token_end
-            governor = None if head == "_" else int(head) - 1
-            upos, relation, xpos, features = intern(upos), intern(relation), intern(xpos), intern(features)
-            words.append(Word(form, lemma, upos, governor, relation, xpos, features, space))
-        for item in misc.split("|"):
-            key, _, value = item.partition("=")
-            if key in document.notes:
-                document.notes[key].append(
-                    Note(value, Span(len(document.sentences), start, len(words)), line)
-                )
-    return words
-
-
-def write_conllu(paragraphs: Iterable[Paragraph], path: str | PathLike[str]) -> None:
-    """Save paragraphs so that `read_conllu` gives them back, with their arcs in GUM's notation."""
+    Examples
+    --------
+    >>> write_conllu(parse_conllu("1 Rain rain NOUN _ _ 0 root _ _"), "rain.conllu")
+    >>> read_conllu("rain.conllu")[0].text
+    'Rain'
+    """
     write_bytes(Path(path).expanduser(), format_conllu(paragraphs).encode())
 
 
 def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
-    """The text that `write_conllu` saves. Arcs that the notation cannot hold are refused."""
+    r"""Write paragraphs as CoNLL-U in a string.
+
+    Parameters
+    ----------
+    paragraphs : iterable of Paragraph
+        As for `write_conllu`.
+
+    Returns
+    -------
+    str
+        The text that `write_conllu` saves.
+
+    Examples
+    --------
+    >>> format_conllu(parse_conllu("1 Rain rain NOUN _ _ 0 root _ _")).splitlines()[-3:-1]
+    ['# text = Rain', '1\tRain\train\tNOUN\t_\t_\t0\troot\t_\t_']
+    """
     paragraphs = [paragraphs] if isinstance(paragraphs, Paragraph) else list(paragraphs)
     lines: list[str] = []
     entity, count = 1, 0
     for name, document in groupby(paragraphs, lambda paragraph: paragraph.document):
-        lines += [f"# newdoc id = {name}" if name else "# newdoc", "# global.Entity = eid"]
+        lines += [f"# newdoc id = {name}" if name else "# newdoc", "# global.Entity = eid-etype-head-other"]
         unit = 1
         for paragraph in document:
             entities, entity = entity_notes(paragraph, entity)
@@ -176,7 +174,8 @@ def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
             lines.append("# newpar")
             for index, sentence in enumerate(paragraph.sentences):
                 count += 1
-                lines += [f"# sent_id = {count}", f"# text = {sentence.text}"]
+                words = "".join(escape(w.form, UNSAFE) + " " * w.space_after for w in sentence.words)
+                lines += [f"# sent_id = {count}", f"# text = {words.rstrip()}"]
                 if sentence.phrases is not None:
                     lines.append(f"# constituency = {sentence.phrases}")
                 for at, word in enumerate(sentence.words):
@@ -198,5 +197,6 @@ def _row(index: int, word: Word, **notes: str | None) -> str:
     notes["SpaceAfter"] = None if word.space_after else "No"
     misc = "|".join(f"{key}={value}" for key, value in notes.items() if value)
     head = "_" if word.head is None else str(word.head + 1)
-    cells = [word.form, word.lemma, word.upos, word.xpos, word.features, head, word.relation, "_", misc]
+    spellings = [escape(word.form, UNSAFE), escape(word.lemma, UNSAFE)]
+    cells = [*spellings, word.upos, word.xpos, word.features, head, word.relation, "_", misc]
     return "\t".join([str(index + 1), *(cell or "_" for cell in cells)])

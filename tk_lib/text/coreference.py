@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..common.progress import Progress
 from .paragraph import Arc, Paragraph, Sentence, Span, coreference_arcs
 
 PRONOUNS = {
@@ -48,20 +49,22 @@ def link_coreference(paragraph: Paragraph) -> list[Arc]:
     earlier: list[Mention] = []
     entity_of: dict[Mention, list[Mention]] = {}
     nouns: dict[str, list[Mention]] = {}  # by each word that may stand for them later
-    for index, sentence in enumerate(paragraph.sentences):
-        for mention in _mentions(sentence, index):
-            if mention.pronoun in SPEAKERS:
-                antecedent = nouns.get(mention.pronoun, [None])[-1]
-            elif mention.pronoun:
-                earlier = [other for other in earlier if index - other.span.sentence <= REACH]
-                antecedent = _for_pronoun(mention, earlier, entity_of)
-            else:
-                antecedent = _for_noun(mention, earlier, nouns)
-            entity_of[mention] = entity_of[antecedent] if antecedent else []
-            entity_of[mention].append(mention)
-            earlier.append(mention)
-            for key in {mention.pronoun} if mention.pronoun else _keys(mention):
-                nouns.setdefault(key, []).append(mention)
+    with Progress("Linking", len(paragraph)) as progress:
+        for index, sentence in enumerate(paragraph.sentences):
+            for mention in _mentions(sentence, index):
+                if mention.pronoun in SPEAKERS:
+                    antecedent = nouns.get(mention.pronoun, [None])[-1]
+                elif mention.pronoun:
+                    earlier = [other for other in earlier if index - other.span.sentence <= REACH]
+                    antecedent = _for_pronoun(mention, earlier, entity_of)
+                else:
+                    antecedent = _for_noun(mention, earlier, nouns)
+                entity_of[mention] = entity_of[antecedent] if antecedent else []
+                entity_of[mention].append(mention)
+                earlier.append(mention)
+                for key in {mention.pronoun} if mention.pronoun else _keys(mention):
+                    nouns.setdefault(key, []).append(mention)
+            progress.advance()
     entities = [entity for mention, entity in entity_of.items() if entity[0] is mention]
     return coreference_arcs([mention.span for mention in entity] for entity in entities)
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from ..readers.sentence import dependency_tree
 from ..tree import Tree
 from .paragraph import Sentence, Word
 
@@ -70,7 +72,8 @@ def shape(sentence: Sentence, form: Form, words: Words) -> Shaped:
         return _phrase_tree(replace(sentence, phrases=_chunks(sentence)), words)
     if form == "phrase" or form is None and not sentence.has_dependencies:
         return _phrase_tree(sentence, words)
-    return _dependency_tree(sentence, form == "word", words)
+    tree, nodes = dependency_tree(sentence, form == "word", partial(_label, words=words) if words else None)
+    return Shaped(tree, lambda start, end: nodes[sentence.head_of(start, end)])
 
 
 def _label(word: Word, words: str) -> str:
@@ -93,35 +96,6 @@ def _chunks(sentence: Sentence) -> Tree:
         chunks.append(Tree(CHUNKS.get(words[-1].upos, "O"), leaves))
         end = start
     return Tree("S", chunks[::-1])
-
-
-def _dependency_tree(sentence: Sentence, word_centred: bool, words: Words) -> Shaped:
-    nodes: list[tuple[str, int]] = []  # labels and arities, in pre-order
-    node_of_word = {}
-    waiting: list[int | list[tuple[str, int]]] = [*sentence.dependents[-1]]  # words, and finished children
-    while waiting:
-        index = waiting.pop()
-        if isinstance(index, list):
-            nodes += index
-            continue
-        word = sentence.words[index]
-        tag = word.xpos if word.upos == "_" else word.upos
-        children: list[int | list[tuple[str, int]]] = [*sentence.dependents[index]]
-        if not word_centred:
-            label = word.relation
-            place = sum(dependent < index for dependent in sentence.dependents[index])
-            children.insert(place, [(tag, 1), (_label(word, words), 0)] if words else [(tag, 0)])
-        elif words:
-            label = _label(word, words)
-            children += [[(word.relation, 0)], [(tag, 0)]]
-        else:
-            label = tag
-            children.append([(word.relation, 0)])
-        node_of_word[index] = len(nodes)
-        nodes.append((label, len(children)))
-        waiting += reversed(children)
-    tree = Tree._unchecked(*zip(*nodes, strict=True))
-    return Shaped(tree, lambda start, end: node_of_word[sentence.head_of(start, end)])
 
 
 def _phrase_tree(sentence: Sentence, words: Words) -> Shaped:

@@ -1,4 +1,4 @@
-"""Parsed sentences, and the typed arcs that tie them into a paragraph."""
+"""Paragraphs: sentences, and the typed arcs that tie them together."""
 
 from __future__ import annotations
 
@@ -6,106 +6,28 @@ import random
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..tree import Tree
-
-
-class Word(NamedTuple):
-    """`head` is the index of the word that this one depends on: -1 for the root, None if unparsed."""
-
-    form: str
-    lemma: str = "_"
-    upos: str = "_"
-    head: int | None = None
-    relation: str = "_"
-    xpos: str = "_"
-    features: str = "_"
-    space_after: bool = True
-
-    @property
-    def is_punctuation(self) -> bool:
-        return self.upos == "PUNCT" or self.upos == "_" and not any(map(str.isalnum, self.form))
-
-    def spelling(self, words: str) -> str:
-        """The "form" or the "lemma", in lower case. The form stands in for a missing lemma."""
-        return (self.lemma if words == "lemma" and self.lemma != "_" else self.form).lower()
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """Words with a dependency tree (their heads), a constituency tree (`phrases`), or both."""
-
-    words: Sequence[Word]
-    phrases: Tree | None = None
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "words", tuple(self.words))
-        if not self.words:
-            raise ValueError("a sentence needs at least one word")
-        if self.phrases is not None and (leaves := self.phrases.arities.count(0)) != len(self):
-            raise ValueError(f"the constituency tree has {leaves} leaves for {len(self)} words")
-        if self.has_dependencies:
-            self._check_heads()
-        elif self.phrases is None:
-            raise ValueError("the sentence is not parsed: it has neither heads nor a constituency tree")
-
-    def _check_heads(self) -> None:
-        for word in self.words:
-            if word.head is None or not -1 <= word.head < len(self):
-                raise ValueError(f"the head of {word.form!r} is not a word of its sentence")
-        if (roots := sum(word.head == -1 for word in self.words)) != 1:
-            raise ValueError(f"the sentence has {roots} roots, and needs exactly one")
-        if len(self.depths) != len(self):
-            raise ValueError("the heads of the sentence form a cycle")
-
-    @classmethod
-    def from_brackets(cls, tree: Tree | str) -> Sentence:
-        """The sentence at the leaves of a constituency tree."""
-        tree = Tree.parse(tree) if isinstance(tree, str) else tree
-        leaves = [node for node, arity in enumerate(tree.arities) if not arity]
-        return cls([Word(tree.labels[leaf], xpos=tree.labels[tree.parents[leaf]]) for leaf in leaves], tree)
-
-    @property
-    def has_dependencies(self) -> bool:
-        return any(word.head is not None for word in self.words)
-
-    @cached_property
-    def dependents(self) -> dict[int, list[int]]:
-        """Each word's dependents, left to right. The root is the one dependent of -1."""
-        dependents: dict[int, list[int]] = {index: [] for index in range(-1, len(self))}
-        for index, word in enumerate(self.words):
-            if word.head is None:
-                raise ValueError(f"this needs a dependency tree, and {self.text!r} has none")
-            dependents[word.head].append(index)
-        return dependents
-
-    @cached_property
-    def depths(self) -> dict[int, int]:
-        """Each word's distance from the root. Heads come before their dependents."""
-        depths, waiting = {}, [(self.dependents[-1][0], 0)]
-        while waiting:
-            index, depth = waiting.pop()
-            depths[index] = depth
-            waiting += [(dependent, depth + 1) for dependent in self.dependents[index]]
-        return depths
-
-    def head_of(self, start: int, end: int) -> int:
-        """The word in `range(start, end)` nearest the root; punctuation only if there is nothing else."""
-        return min(range(start, end), key=lambda i: (self.words[i].is_punctuation, self.depths[i]))
-
-    @property
-    def text(self) -> str:
-        return "".join(word.form + " " * word.space_after for word in self.words).rstrip()
-
-    def __len__(self) -> int:
-        return len(self.words)
+from ..readers.sentence import Sentence as Sentence
+from ..readers.sentence import Word as Word
 
 
 class Span(NamedTuple):
-    """The words `range(start, end)` of one sentence: a mention or a discourse unit. All count from 0."""
+    """A stretch of one sentence, such as a mention or a discourse unit.
+
+    Attributes
+    ----------
+    sentence : int
+        The index of the sentence in its paragraph.
+    start, end : int
+        The stretch is the words `range(start, end)`. All indices count from 0.
+
+    Examples
+    --------
+    >>> Span(0, 2, 4)
+    Span(sentence=0, start=2, end=4)
+    """
 
     sentence: int
     start: int
@@ -113,7 +35,24 @@ class Span(NamedTuple):
 
 
 class Arc(NamedTuple):
-    """A "coref" arc points from a mention to the one before; an "rst" arc from satellite to nucleus."""
+    """A tie between two stretches of a paragraph.
+
+    Attributes
+    ----------
+    kind : str
+        "coref", "rst", or a kind of your own.
+    source, target : Span
+        A "coref" arc points from a mention to the one before it, and an "rst" arc from satellite to nucleus.
+    relation : str
+        The name of the relation, such as "causal-cause". It may be empty.
+    is_within : bool
+        Whether both ends are in one sentence.
+
+    Examples
+    --------
+    >>> Arc("coref", Span(1, 0, 1), Span(0, 0, 1)).is_within
+    False
+    """
 
     kind: str
     source: Span
@@ -126,13 +65,50 @@ class Arc(NamedTuple):
         return self.source.sentence == self.target.sentence
 
     def moved(self, sentences: int) -> Arc:
+        """The same arc, with both ends in later or earlier sentences.
+
+        Parameters
+        ----------
+        sentences : int
+            What to add to the index of each end's sentence.
+
+        Returns
+        -------
+        Arc
+
+        Examples
+        --------
+        >>> Arc("coref", Span(1, 0, 1), Span(0, 0, 1)).moved(2).source
+        Span(sentence=3, start=0, end=1)
+        """
         source, target = (Span(at + sentences, start, end) for at, start, end in (self.source, self.target))
         return Arc(self.kind, source, target, self.relation)
 
 
 @dataclass(frozen=True, repr=False)
 class Paragraph:
-    """Sentences and arcs. `document` names the text that they come from, so that folds can keep it whole."""
+    """Sentences, and the arcs that tie them together.
+
+    Parameters
+    ----------
+    sentences : sequence of Sentence
+        At least one sentence.
+    arcs : sequence of Arc, optional
+        The arcs. They are kept sorted, each once.
+    document : str, optional
+        The name of the text that the paragraph comes from, so that folds can keep that text whole.
+
+    Attributes
+    ----------
+    text : str
+        The sentences, joined by spaces.
+
+    Examples
+    --------
+    >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+    >>> two
+    <Paragraph 'owls hunt they eat'; sentences: 2, arcs: 0>
+    """
 
     sentences: Sequence[Sentence]
     arcs: Sequence[Arc] = ()
@@ -154,24 +130,106 @@ class Paragraph:
         return " ".join(sentence.text for sentence in self.sentences)
 
     def text_of(self, span: Span) -> str:
+        """The words of a stretch.
+
+        Parameters
+        ----------
+        span : Span
+            The stretch, such as an end of an arc.
+
+        Returns
+        -------
+        str
+            Its words, with spaces between them.
+
+        Examples
+        --------
+        >>> Paragraph([Sentence.from_brackets("(S old owls hunt)")]).text_of(Span(0, 0, 2))
+        'old owls'
+        """
         return " ".join(word.form for word in self.sentences[span.sentence].words[span.start : span.end])
 
     def head_word(self, span: Span) -> Word:
+        """The word of a stretch that is nearest the root of its sentence.
+
+        Parameters
+        ----------
+        span : Span
+            The stretch. Its sentence must have dependencies.
+
+        Returns
+        -------
+        Word
+
+        Examples
+        --------
+        >>> sentence = Sentence([Word("Owls", head=1), Word("hunt", head=-1)])
+        >>> Paragraph([sentence]).head_word(Span(0, 0, 2)).form
+        'hunt'
+        """
         sentence = self.sentences[span.sentence]
         return sentence.words[sentence.head_of(span.start, span.end)]
 
     def with_arcs(self, arcs: Iterable[Arc]) -> Paragraph:
-        """The same sentences with these arcs in the place of their own."""
+        """The same sentences with other arcs.
+
+        Parameters
+        ----------
+        arcs : iterable of Arc
+            The arcs to have in the place of this paragraph's own.
+
+        Returns
+        -------
+        Paragraph
+
+        Examples
+        --------
+        >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+        >>> two.with_arcs([Arc("coref", Span(1, 0, 1), Span(0, 0, 1))])
+        <Paragraph 'owls hunt they eat'; sentences: 2, arcs: 1>
+        """
         return replace(self, arcs=tuple(arcs))
 
     def excerpt(self, start: int, end: int) -> Paragraph:
-        """The sentences `range(start, end)`, with the arcs that stay among them."""
+        """A run of sentences, with the arcs that stay among them.
+
+        Parameters
+        ----------
+        start, end : int
+            The run is the sentences `range(start, end)`.
+
+        Returns
+        -------
+        Paragraph
+
+        Examples
+        --------
+        >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+        >>> two.excerpt(1, 2).text
+        'they eat'
+        """
         if not 0 <= start < min(end, len(self)):
             raise ValueError(f"a paragraph of {len(self)} sentences has none from {start} to {end}")
         return self.split([start, end] if end < len(self) else [start])[0]
 
     def split(self, starts: Sequence[int]) -> list[Paragraph]:
-        """The parts that begin at these sentences, in rising order. Arcs between parts are left out."""
+        """Cut the paragraph into parts. Arcs between parts are left out.
+
+        Parameters
+        ----------
+        starts : sequence of int
+            The first sentence of each part, in rising order.
+
+        Returns
+        -------
+        list of Paragraph
+
+        Examples
+        --------
+        >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+        >>> [part.text for part in two.split([0, 1])]
+        ['owls hunt', 'they eat']
+        """
         if not all(0 <= start < end for start, end in pairwise([*starts, len(self)])):
             raise ValueError(f"the starts must rise, from 0 to at most {len(self) - 1}; they are {starts}")
         arcs: list[list[Arc]] = [[] for _ in starts]
@@ -185,7 +243,23 @@ class Paragraph:
         ]
 
     def passages(self, words: int) -> list[Paragraph]:
-        """Runs of whole sentences, each of at least `words` words. A short rest joins the last run."""
+        """Cut the paragraph into runs of whole sentences, of about equal length.
+
+        Parameters
+        ----------
+        words : int
+            The least number of words in a run. A shorter rest joins the last run.
+
+        Returns
+        -------
+        list of Paragraph
+
+        Examples
+        --------
+        >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+        >>> len(two.passages(2)), len(two.passages(3))
+        (2, 1)
+        """
         starts, count = [0], 0
         for index, sentence in enumerate(self.sentences, 1):
             count += len(sentence)
@@ -202,7 +276,24 @@ class Paragraph:
 
 
 def join(paragraphs: Iterable[Paragraph]) -> Paragraph:
-    """The paragraphs as one, such as a whole document. It takes the last one's `document`."""
+    """Put paragraphs together as one, such as a whole document.
+
+    Parameters
+    ----------
+    paragraphs : iterable of Paragraph
+        The parts, in order.
+
+    Returns
+    -------
+    Paragraph
+        All their sentences and arcs. It takes the last part's `document`.
+
+    Examples
+    --------
+    >>> one = Paragraph([Sentence.from_brackets("(S owls hunt)")])
+    >>> join([one, one]).text
+    'owls hunt owls hunt'
+    """
     sentences: list[Sentence] = []
     arcs, document = [], ""
     for paragraph in paragraphs:
@@ -213,7 +304,24 @@ def join(paragraphs: Iterable[Paragraph]) -> Paragraph:
 
 
 def coreference_arcs(entities: Iterable[Iterable[Span]]) -> list[Arc]:
-    """An arc from each mention of an entity to the mention before it."""
+    """Turn the mentions of entities into arcs.
+
+    Parameters
+    ----------
+    entities : iterable of iterables of Span
+        For each entity, its mentions in any order.
+
+    Returns
+    -------
+    list of Arc
+        An arc from each mention to the mention of the same entity before it.
+
+    Examples
+    --------
+    >>> (arc,) = coreference_arcs([[Span(0, 0, 1), Span(1, 0, 1)]])
+    >>> arc.source.sentence, arc.target.sentence
+    (1, 0)
+    """
     return [
         Arc("coref", mention, before)
         for mentions in entities
@@ -222,7 +330,28 @@ def coreference_arcs(entities: Iterable[Iterable[Span]]) -> list[Arc]:
 
 
 def random_arcs(paragraph: Paragraph, seed: int = 0) -> Paragraph:
-    """A control: each arc keeps its kind, its relation and whether it leaves its sentence, and no more."""
+    """Move the arcs to random words, as a control for experiments.
+
+    Each arc keeps its kind, its relation and whether it leaves its sentence, and nothing else.
+
+    Parameters
+    ----------
+    paragraph : Paragraph
+        The paragraph with its real arcs.
+    seed : int, default 0
+        The same seed and text give the same arcs.
+
+    Returns
+    -------
+    Paragraph
+
+    Examples
+    --------
+    >>> two = Paragraph([Sentence.from_brackets(tree) for tree in ["(S owls hunt)", "(S they eat)"]])
+    >>> linked = two.with_arcs([Arc("coref", Span(1, 0, 1), Span(0, 0, 1))])
+    >>> [(arc.kind, arc.is_within) for arc in random_arcs(linked).arcs]
+    [('coref', False)]
+    """
     draw = random.Random(f"{seed} {paragraph.text}")
 
     def any_word(sentence: int) -> Span:

@@ -17,7 +17,21 @@ PYTHON = f'"{sys.executable}"' if " " in sys.executable else sys.executable  # t
 
 
 class MissingParserError(ImportError):
-    """A parser or its model is not installed. The message gives the command that installs it."""
+    """The error for a parser or a model that is not installed.
+
+    Parameters
+    ----------
+    what : str
+        What is missing.
+    *commands : str
+        The commands that install it. The message lists them.
+
+    Examples
+    --------
+    >>> print(MissingParserError("spaCy", "pip install spacy"))
+    spaCy is not installed. Run:
+        pip install spacy
+    """
 
     def __init__(self, what: str, *commands: str) -> None:
         super().__init__("\n    ".join([f"{what} is not installed. Run:", *commands]))
@@ -48,7 +62,26 @@ def _default_pipeline(name: str) -> Any:
 def stanza_pipeline(
     language: str = "en", *, constituency: bool = True, coref: bool = True, **options: Any
 ) -> Any:
-    """A `stanza.Pipeline` from models that are already downloaded. `options` go to Stanza."""
+    """Load a Stanza pipeline for `parse`, from models that are already downloaded.
+
+    Parameters
+    ----------
+    language : str, default "en"
+        Stanza's code for the language.
+    constituency, coref : bool, default True
+        Whether to find constituency trees, and coreference. The latter needs `transformers` and `peft`.
+    **options
+        Passed on to `stanza.Pipeline`.
+
+    Returns
+    -------
+    stanza.Pipeline
+
+    Examples
+    --------
+    >>> from tk_lib import text
+    >>> pipeline = text.stanza_pipeline("en", coref=False)  # doctest: +SKIP
+    """
     processors = "tokenize,pos,lemma,depparse" + ",constituency" * constituency + ",coref" * coref
     options = {"processors": processors, **options}
     place = f", dir={str(options['dir'])!r}" if "dir" in options else ""
@@ -67,7 +100,22 @@ def stanza_pipeline(
 
 
 def spacy_pipeline(model: str = "en_core_web_sm") -> Any:
-    """A spaCy pipeline, without the named entities, which nothing here uses."""
+    """Load a spaCy pipeline for `parse`, without the named entities, which nothing here uses.
+
+    Parameters
+    ----------
+    model : str, default "en_core_web_sm"
+        The name of an installed model, or its folder.
+
+    Returns
+    -------
+    spacy.Language
+
+    Examples
+    --------
+    >>> from tk_lib import text
+    >>> pipeline = text.spacy_pipeline()  # doctest: +SKIP
+    """
     download = f"{PYTHON} -m spacy download {model}"
     if not find_spec("spacy"):
         raise MissingParserError("spaCy", f"{PYTHON} -m pip install spacy click", download)
@@ -121,7 +169,23 @@ def _spacy_parser(pipeline: Any, one_sentence: bool) -> Parser:
 
 
 def from_stanza(document: Any) -> Paragraph:
-    """A `stanza.Document` as a paragraph, with its constituency trees and coreference if it has them."""
+    """Convert what Stanza has parsed.
+
+    Parameters
+    ----------
+    document : stanza.Document
+        The parsed text.
+
+    Returns
+    -------
+    Paragraph
+        Its sentences, with their constituency trees and coreference if Stanza found them.
+
+    Examples
+    --------
+    >>> from tk_lib import text
+    >>> paragraph = text.from_stanza(text.stanza_pipeline()("An owl came. It ate."))  # doctest: +SKIP
+    """
     sentences = [
         Sentence(list(map(_stanza_word, sentence.words)), _stanza_tree(sentence.constituency))
         for sentence in document.sentences
@@ -167,7 +231,23 @@ def _stanza_tree(root: Any) -> Tree | None:
 
 
 def from_spacy(document: Any) -> Paragraph:
-    """A spaCy `Doc` as a paragraph. The relations stay spaCy's own, which are not UD's."""
+    """Convert what spaCy has parsed.
+
+    Parameters
+    ----------
+    document : spacy.tokens.Doc or spacy.tokens.Span
+        The parsed text, or a part of it.
+
+    Returns
+    -------
+    Paragraph
+        Its sentences. The relations stay spaCy's own, which are not those of Universal Dependencies.
+
+    Examples
+    --------
+    >>> from tk_lib import text
+    >>> paragraph = text.from_spacy(text.spacy_pipeline()("An owl came. It ate."))  # doctest: +SKIP
+    """
     document = document.as_doc() if hasattr(document, "as_doc") else document
     if not document.has_annotation("DEP"):
         raise ValueError("this spaCy pipeline has no dependency parser")

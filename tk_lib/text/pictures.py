@@ -19,7 +19,28 @@ def draw_paragraph(
     words: Words = "lemma",
     within: bool = True,
 ) -> Drawing:
-    """The sentence trees, with an arrow for each arc. The options are those of `extended_trees`."""
+    r"""Draw the sentence trees, with an arrow for each arc.
+
+    Parameters
+    ----------
+    paragraph : Paragraph
+        The paragraph to draw.
+    links, form, words, within
+        As for `extended_trees`.
+
+    Returns
+    -------
+    Drawing
+        A picture that a notebook shows.
+
+    Examples
+    --------
+    >>> from tk_lib.text import link, parse_conllu
+    >>> rows = ["1 Owls owl NOUN NNS _ 2 nsubj _ _", "2 hunt hunt VERB VBP _ 0 root _ _"]
+    >>> rows += ["1 They they PRON PRP _ 2 nsubj _ _", "2 eat eat VERB VBP _ 0 root _ _"]
+    >>> (paragraph,) = parse_conllu("\n".join(rows))
+    >>> picture = draw_paragraph(link(paragraph))
+    """
     trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
     # Coreference joins nodes deep in the trees, where a label would hide other nodes.
     names = [link.relation or ("" if link.kind == "coref" else link.kind) for link in node_links]
@@ -40,7 +61,28 @@ def draw_extensions(
     words: Words = "lemma",
     within: bool = True,
 ) -> Drawing:
-    """Each maximal extension, with its graft in orange. The options are those of `extended_trees`."""
+    r"""Draw each extension that no other contains, with its graft in orange.
+
+    Parameters
+    ----------
+    paragraph : Paragraph
+        The paragraph to draw.
+    links, form, words, within
+        As for `extended_trees`.
+
+    Returns
+    -------
+    Drawing
+        A picture that a notebook shows.
+
+    Examples
+    --------
+    >>> from tk_lib.text import link, parse_conllu
+    >>> rows = ["1 Owls owl NOUN NNS _ 2 nsubj _ _", "2 hunt hunt VERB VBP _ 0 root _ _"]
+    >>> rows += ["1 They they PRON PRP _ 2 nsubj _ _", "2 eat eat VERB VBP _ 0 root _ _"]
+    >>> (paragraph,) = parse_conllu("\n".join(rows))
+    >>> picture = draw_extensions(link(paragraph))
+    """
     found = extensions(*linked_trees(paragraph, links, form=form, words=words, within=within))
     return draw(
         [extension.tree for extension in found],

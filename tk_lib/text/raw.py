@@ -14,8 +14,8 @@ from typing import Any
 from unicodedata import normalize
 
 from platformdirs import user_cache_path
-from tqdm import tqdm
 
+from ..common.progress import Progress
 from .conllu import read_conllu, write_conllu
 from .linking import link
 from .paragraph import Paragraph
@@ -32,39 +32,60 @@ def parse(
     rules: bool = True,
     one_sentence: bool = False,
 ) -> list[Paragraph]:
-    """One paragraph for each text.
+    """Parse texts into paragraphs of sentences, with coreference and RST arcs.
 
-    `parser` is "stanza", "spacy", or a pipeline of either. English text gets rule-based RST arcs, and
-    rule-based coreference if the parser finds none itself; `rules=False` leaves both out. Parses are
-    kept as CoNLL-U in the user's cache folder, in the folder `cache`, or (False) nowhere.
+    Parameters
+    ----------
+    texts : iterable of str
+        The texts. A line break counts as a space, and a blank line ends a sentence.
+    parser : "stanza", "spacy" or a pipeline of either, default "stanza"
+        The parser. It must be installed, with its models: nothing is downloaded.
+    cache : bool, str or Path, default True
+        Where to keep the parses for the next call: in the user's cache folder, in the folder that is
+        named, or (False) nowhere.
+    rules : bool, default True
+        Whether English text gets rule-based RST arcs, and rule-based coreference if the parser has none.
+    one_sentence : bool, default False
+        Whether to keep each text as one sentence, as is usual for questions and short answers.
+
+    Returns
+    -------
+    list of Paragraph
+        One for each text.
+
+    Examples
+    --------
+    >>> from tk_lib import text
+    >>> text.parse(["An owl came. It ate."], "spacy", cache=False)  # doctest: +SKIP
+    [<Paragraph 'An owl came. It ate.'; sentences: 2, arcs: 2>]
     """
     if isinstance(texts, str):
         raise ValueError("parse takes a list of texts; for one, write parse([text])[0]")
     cleaned = [_clean(text, index, one_sentence) for index, text in enumerate(texts)]
     backend = as_parser(parser, one_sentence)
-    cache = cache if backend.identity else False
-    folder = user_cache_path("tk_lib") / "parses" if cache is True else Path(cache) if cache else None
-    identity = f"{backend.identity} {one_sentence}"
-    keys = {text: hashlib.sha256(f"{identity}\n{text}".encode()).hexdigest() for text in cleaned}
+    folder = user_cache_path("tk_lib") / "parses" if cache is True else Path(cache or "").expanduser()
+    kinds = ["rst"] if backend.finds_coreference else ["coref", "rst"]
+
+    def file(text: str) -> Path:
+        key = f"{backend.identity} {one_sentence}\n{text}"
+        return folder / f"{hashlib.sha256(key.encode()).hexdigest()}.conllu"
+
+    distinct, is_cached = list(dict.fromkeys(cleaned)), cache and backend.identity
     parsed: dict[str, Paragraph] = {}
-    if folder:
-        for text, key in keys.items():
-            with suppress(OSError, ValueError):  # not there, or damaged: parse it again
-                parsed[text] = replace(read_conllu(folder / f"{key}.conllu")[0], document="")
-    missing = [text for text in keys if text not in parsed]
-    with tqdm(total=len(missing), desc="Parsing", unit="text", delay=2) as bar:
-        for start in range(0, len(missing), BATCH):
-            batch = missing[start : start + BATCH]
-            for text, paragraph in zip(batch, backend.run(batch), strict=True):
+    with Progress("Parsing", len(distinct)) as progress:
+        for batch in (distinct[start : start + BATCH] for start in range(0, len(distinct), BATCH)):
+            for text in batch if is_cached else []:
+                with suppress(OSError, ValueError):  # not there, or damaged: parse it again
+                    parsed[text] = replace(read_conllu(file(text))[0], document="")
+            missing = [text for text in batch if text not in parsed]
+            for text, paragraph in zip(missing, backend.run(missing) if missing else [], strict=True):
                 parsed[text] = paragraph
-                if folder:
-                    _store(paragraph, folder / f"{keys[text]}.conllu")
-                bar.update()
-    if rules and backend.language == "en":
-        kinds = ["rst"] if backend.finds_coreference else ["coref", "rst"]
-        for text, paragraph in parsed.items():
-            if paragraph.sentences[0].has_dependencies:
-                parsed[text] = link(paragraph, kinds)
+                if is_cached:
+                    _store(paragraph, file(text))
+            for text in batch:
+                if rules and backend.language == "en" and parsed[text].sentences[0].has_dependencies:
+                    parsed[text] = link(parsed[text], kinds)
+                progress.advance()
     return [parsed[text] for text in cleaned]
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from ..common.progress import Progress
 from .paragraph import Arc, Paragraph, Sentence, Span
 
 
@@ -57,14 +58,16 @@ def link_rhetoric(paragraph: Paragraph) -> list[Arc]:
     """An RST tree for the paragraph: clauses hang from their main clause, sentences from an earlier one."""
     arcs: list[Arc] = []
     nuclei, things = [], []
-    for index, sentence in enumerate(paragraph.sentences):
-        nucleus, inside = _within(sentence, index)
-        nuclei.append(nucleus)
-        things.append({w.spelling("lemma") for w in sentence.words if w.upos in ("NOUN", "PROPN")})
-        arcs += inside
-        if index:
-            target, relation = _across(sentence, things)
-            arcs.append(Arc("rst", nucleus, nuclei[target], relation))
+    with Progress("Linking", len(paragraph)) as progress:
+        for index, sentence in enumerate(paragraph.sentences):
+            nucleus, inside = _within(sentence, index)
+            nuclei.append(nucleus)
+            things.append({w.spelling("lemma") for w in sentence.words if w.upos in ("NOUN", "PROPN")})
+            arcs += inside
+            if index:
+                target, relation = _across(sentence, things)
+                arcs.append(Arc("rst", nucleus, nuclei[target], relation))
+            progress.advance()
     return arcs
 
 

@@ -1,0 +1,146 @@
+"""Which files to read, and in which format. A folder's data are its files of one kind at one depth."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from typing import Literal, TypeVar
+
+from . import sources
+from .sources import Contents, Location, blame, mapped, plain_suffix
+
+T = TypeVar("T")
+Format = Literal["brackets", "svmlight", "kelp", "conllu", "html", "xml"]
+SUFFIXES: dict[str, Format] = {".html": "html", ".htm": "html", ".xml": "xml", ".xhtml": "xml"}
+SUFFIXES |= {".conllu": "conllu", ".conll": "conllu"}
+# What the start of a file looks like, after any comments.
+STARTS: dict[Format, bytes] = {
+    "html": rb"(?is)(?=<).{0,2000}?<(!doctype )?html",
+    "xml": rb"<[A-Za-z?!](?![^\n]*[\t,;|]\x22?\(\w[^()\n]*[( ])(?!(?s:.*)\n\s*\( ?\(\w)",
+    "kelp": rb"[^(\n]*\|B[A-Z]+:[^|\s]*\|",
+    "svmlight": rb"[^(\n]*\|B[A-Z]+\|",
+    "conllu": rb"1(-\d+)?(?![^\r\n]*\t\(\S[^\t\r\n]*[ (][^\t\r\n]*\))(\t[^\t\r\n]*){9}",
+    "brackets": rb'(?s).*?(^|[\r\n\t,;|])[ "]*\(|.*?\([^()\r\n]+\(',
+}
+COMMENTS = re.compile(rb"(\xef\xbb\xbf|\s|#[^|\r\n]*[\r\n])*+")
+PROSE = re.compile(r"(readme|licen[cs]e)(\..*)?|.*\.(md|css|js|py|svg|dtd|xsd)", re.IGNORECASE)
+
+
+def format_of(name: str, data: bytes) -> Format | None:
+    """By the file's suffix, or else by how it starts."""
+    start = data[COMMENTS.match(data).end() :][:20_000]  # type: ignore[union-attr]
+    kinds = (kind for kind, pattern in STARTS.items() if re.match(pattern, start))
+    return SUFFIXES.get(plain_suffix(name)) or next(kinds, None)
+
+
+def read_each(
+    path: Location, pattern: str | None, format: Format | None, read: Callable[[str, PurePosixPath, bytes], T]
+) -> list[T]:
+    """Call `read` with each file's full name, its place in the folder or archive, and its bytes."""
+    if not isinstance(path, str | PathLike):
+        raise ValueError(f"expected the path of a file or a folder, not {type(path).__name__}")
+    path = Path(path).expanduser()
+    with blame(path):
+        if not path.is_dir() and not sources.ARCHIVE.search(path.name):
+            return [read(str(path), PurePosixPath(path.name), sources.read_bytes(path))]
+        contents = sources.folder_contents(path) if path.is_dir() else sources.archive_contents(path)
+        places = _choose(contents, pattern, format, path)
+    results, faults = [], []
+
+    def read_one(place: PurePosixPath) -> None:
+        try:
+            with blame(path / place):
+                results.append(read(str(path / place), place, contents[place]()))
+        except ValueError as error:
+            faults.append(str(error))
+
+    mapped(read_one, places)
+    if faults:
+        advice = f"Mend {len(faults)} of {len(places)} files, or say with pattern= which files to read."
+        raise ValueError("\n".join([*faults, advice]))
+    return results
+
+
+def _choose(
+    contents: Contents, pattern: str | None, format: Format | None, path: Path
+) -> list[PurePosixPath]:
+    visible = {p for p in contents if not p.name.startswith(".") and ".ipynb_checkpoints" not in p.parts}
+    pages = {p.with_suffix("") for p in visible if SUFFIXES.get(p.suffix.lower()) == "html"}
+    places = sorted((p for p in visible if not _is_companion(p, visible, pages)), key=_numbers_in_order)
+    if pattern:
+        chosen = [place for place in places if _matches(place, pattern)]
+    else:
+        chosen = _of_one_kind([p for p in places if not PROSE.fullmatch(p.name)], contents, format)
+        if chosen and (others := [p for p in visible - set(chosen) if not str(p).startswith(".")]):
+            warnings.warn(
+                f"{path}: left out {_some(others)}. pattern= says which files to read.", stacklevel=5
+            )
+    if not chosen:
+        raise ValueError("it holds no trees" + (f" in files like {pattern}" if pattern else ""))
+    return chosen
+
+
+def _matches(place: PurePosixPath, pattern: str) -> bool:
+    """A pattern without a slash holds at any depth. Others start from the top of the folder."""
+    return ("/" / place).match("/" * ("/" in pattern) + pattern)
+
+
+def _is_companion(place: PurePosixPath, files: set[PurePosixPath], pages: set[PurePosixPath]) -> bool:
+    """Whether it is named after another file: a backup such as `a.xml.old`, or a saved page's `a_files/`."""
+    bare = place.name.strip("#~$")
+    if any(place.parent / name in files for name in {bare, bare.rpartition(".")[0]} - {place.name}):
+        return True
+    return any(f.parent / re.sub(r"[-_. ][^-_. ]+$", "", f.name) in pages for f in place.parents[:-1])
+
+
+def _of_one_kind(
+    places: list[PurePosixPath], contents: Contents, format: Format | None
+) -> list[PurePosixPath]:
+    """The largest group of files with one suffix at one depth, among those that look like trees."""
+    groups: dict[tuple[str, int], list[PurePosixPath]] = defaultdict(list)
+    for place in places:
+        suffix = plain_suffix(place.name)
+        groups[SUFFIXES.get(suffix, suffix), len(place.parts)].append(place)
+
+    def looks(group: list[PurePosixPath]) -> Format | None:
+        for place in group[:5]:
+            with suppress(ValueError), blame(place):
+                data = contents[place]()
+                if (b"\0" not in data[:100] or place.suffix in SUFFIXES) and (
+                    kind := format_of(place.name, data)
+                ):
+                    return kind
+        return None
+
+    # A class may be called .NET, but a hidden folder alone makes no group.
+    found = [(group, looks(group)) for group in groups.values() if not all(str(p)[0] == "." for p in group)]
+    found.sort(key=lambda pair: (pair[1] == format is not None, pair[1] is not None, len(pair[0])))
+    if not found:
+        return []
+    chosen, kind = found.pop()
+    classes = {place.parts[0] for place in chosen}
+    if rivals := [
+        place
+        for group, other in found
+        for place in group
+        if other and (other == kind or not format and len(place.parts) > 1 and place.parts[0] not in classes)
+    ]:
+        like = "*/" * (len(chosen[0].parts) - 1) + "*" + chosen[0].suffix
+        raise ValueError(
+            f"most files are like {chosen[0]}, but there are also {_some(rivals)}. "
+            f'Say which to read, such as pattern="{like}", or pattern="*" for all'
+        )
+    return chosen
+
+
+def _numbers_in_order(place: PurePosixPath) -> list[list[str]]:
+    """Sort 2.xml before 10.xml."""
+    return [[re.sub(r"\d+", lambda digits: digits[0].zfill(30), part), part] for part in place.parts]
+
+
+def _some(places: Iterable[PurePosixPath]) -> str:
+    names = sorted(map(str, places))
+    return ", ".join(names[:20]) + f" and {len(names) - 20} more" * (len(names) > 20)
