@@ -53,9 +53,9 @@ class Alphabet:
         numbers: dict[Any, int] = {None: CLOSE}
         names = np.full((len(keys), max(1, *map(len, read))), CLOSE)
         scores = np.full(names.shape, -inf)
-        for key, options in enumerate(read):
-            for k, (name, score) in enumerate(options.items()):
-                names[key, k], scores[key, k] = numbers.setdefault(name, len(numbers)), log(score)
+        filled = np.arange(names.shape[1]) < np.array([*map(len, read)])[:, None]
+        names[filled] = [numbers.setdefault(name, len(numbers)) for options in read for name in options]
+        scores[filled] = np.log([score for options in read for score in options.values()])
         key_of = np.concatenate([[0], in_a, in_b])
         self.names, self.names_of, self.scores_of = list(numbers), names[key_of], scores[key_of]
 

@@ -142,7 +142,6 @@ class Search:
         else:
             names = alphabet.first[letter], alphabet.second[letter]
             path = (*path, counting.open_node(self.nodes, places, outside, *names))
-        self.progress.advance(1 + len(places) / 200 + (len(self.owner) + len(alphabet.first)) / 4000)
         return self._look_ahead(
             (*word, letter), log_weight + alphabet.weights[bool(word)][letter], path, gains
         )
@@ -150,6 +149,8 @@ class Search:
     def _look_ahead(self, word: Word, log_weight: float, path: tuple[Open, ...], gains: Floats) -> Growing:
         bounds = np.full((3, len(self.alphabet.names)), -inf)
         places, outside = counting.look_ahead(self.nodes, gains[0], gains[1], path[-1], bounds)
+        passed_over = len(self.owner) * (1 + 2 * self.nodes.elastic) + len(self.alphabet.first)
+        self.progress.advance(1 + len(places) / 300 + passed_over / 4000)  # one step, and more on many nodes
         return Growing(word, log_weight, path, places, outside, bounds)
 
     def _places(self, found: Found) -> list[Places]:
