@@ -20,19 +20,20 @@ Indices = NDArray[np.uint32]  # unsigned, so that numba emits no test for negati
 FINGERPRINT = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """Compile on first use, cache on disk, and run without the GIL."""
+    options |= {"nogil": True, "error_model": "numpy"}
     function.__qualname__ += f"_{FINGERPRINT:x}"
     try:
-        fast: Any = numba.njit(nogil=True, error_model="numpy", cache=True)(function)
+        fast: Any = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable, so each process compiles for itself
-        fast = numba.njit(nogil=True, error_model="numpy")(function)
+        fast = numba.njit(**options)(function)
     if fast is function:  # the JIT is off; like compiled code, plain code may overflow without a warning
         return cast(Function, np.errstate(all="ignore")(function))
     if function.__annotations__["return"] in (None, bool, int, float):
         return cast(Function, fast)
     guarded = wraps(function)(_uninterrupted(fast))
-    overload(guarded, {"error_model": "numpy"}, strict=False)(lambda *_: function)  # for compiled callers
+    overload(guarded, options, strict=False)(lambda *_: function)  # for compiled callers
     return cast(Function, guarded)
 
 

@@ -126,6 +126,7 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
             groups += 1
         group[node], order[node] = group_with[key], node
         narrowness[node] = len(graph.child) + graph.first_child[node] - graph.first_child[node + 1]
+    order, _ = sort_by(graph.label, len(family), order)  # so that a row of similarities is read in order
     order, _ = sort_by(narrowness, len(graph.child) + 1, order)
     order, first_node = sort_by(group, groups, order)
     position = indices(count, 0)

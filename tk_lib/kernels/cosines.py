@@ -1,6 +1,7 @@
 """A similarity between labels that is the cosine of their vectors."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from threading import RLock
 from typing import Any, Self
 
@@ -8,12 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.arguments import as_list
-from ..common.arrays import Floats
+from ..common.arrays import Floats, Integers
+from ..engine.jit import compiled, inner_loop
 from .similarity import MARK, checked_labels, places
 
-# Unit vectors are rounded to multiples of this. Their dot products are then exact in float64, in any order
-# of adding, so the values depend neither on the BLAS library nor on its threads.
-GRID = 2.0**-24
 _learning = RLock()  # not an attribute, since a lock can't be pickled
 
 
@@ -87,9 +86,7 @@ class VectorSimilarity:
         return families
 
     def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
-        ours = self.units[places(self.index, rows)].astype(float)
-        theirs = ours if columns is rows else self.units[places(self.index, columns)].astype(float)
-        np.matmul(ours, theirs.T, out=out)
+        _dot_products(self.units, places(self.index, rows), places(self.index, columns), out)
 
     def _groups(self, labels: list[str]) -> list[Hashable]:
         return list(map(self.grouping, labels)) if self.grouping else ["all"] * len(labels)
@@ -115,9 +112,7 @@ class VectorSimilarity:
         if known + len(rows) > len(self.units):
             self.units = np.resize(self.units, (known + known // 2 + len(rows), rows.shape[1]))
         units = self.units[known : known + len(rows)]
-        np.divide(rows, GRID * np.where(lengths, lengths, 1)[:, None], out=units, casting="unsafe")
-        np.rint(units, out=units)
-        units *= GRID
+        np.divide(rows, np.where(lengths, lengths, 1)[:, None], out=units, casting="unsafe")
         self.index.update(zip(labels, range(known, known + len(rows)), strict=True))
         # Last, since another thread takes a label that has a group for one that has a vector.
         for label, group, length in zip(labels, groups, lengths.tolist(), strict=True):
@@ -128,3 +123,40 @@ class VectorSimilarity:
 
     def __repr__(self) -> str:
         return f"<VectorSimilarity of {len(self.index)} labels>"
+
+
+@partial(compiled, fastmath={"reassoc", "contract"})  # a sum may use vector instructions
+def _dot_products(units: Any, rows: Integers, columns: Integers, out: Floats) -> None:
+    """Four rows meet four columns at a time, so that each number is loaded once for four products.
+
+    BLAS does the same, but its own threads would fight with ours, and change the last digits.
+    """
+    for first in range(0, len(columns), 64):  # this many columns stay in the cache
+        for i in range(0, len(rows), 4):
+            a, b, c, d = _four(rows, i)
+            for j in range(first, min(first + 64, len(columns)), 4):
+                w, x, y, z = _four(columns, j)
+                zero = np.float32(0)
+                of_a = of_b = of_c = of_d = (zero, zero, zero, zero)
+                for k in range(units.shape[1]):
+                    theirs = units[w, k], units[x, k], units[y, k], units[z, k]
+                    of_a = _add_products(of_a, units[a, k], theirs)
+                    of_b = _add_products(of_b, units[b, k], theirs)
+                    of_c = _add_products(of_c, units[c, k], theirs)
+                    of_d = _add_products(of_d, units[d, k], theirs)
+                for m in range(min(4, len(rows) - i)):
+                    sums = (of_a, of_b, of_c, of_d)[m]
+                    for n in range(min(4, len(columns) - j)):
+                        out[i + m, j + n] = sums[n]
+
+
+@inner_loop
+def _four(places: Integers, k: int) -> tuple[Any, ...]:
+    """Four places from the k-th on. Past the end, the last one stands in."""
+    last = len(places) - 1
+    return places[k], places[min(k + 1, last)], places[min(k + 2, last)], places[min(k + 3, last)]
+
+
+@inner_loop
+def _add_products(sums: Any, x: float, ys: Any) -> tuple[float, ...]:
+    return sums[0] + x * ys[0], sums[1] + x * ys[1], sums[2] + x * ys[2], sums[3] + x * ys[3]

@@ -54,7 +54,8 @@ class SimilarityTable:
         return float(self.matrix[self.index[a], self.index[b]] if listed else a == b)
 
     def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
-        listed = list(filter(self.index.__contains__, labels))
+        # In the table's order, so that `fill` reads its rows from left to right.
+        listed = sorted(filter(self.index.__contains__, labels), key=self.index.__getitem__)
         return {"listed": listed} if listed else {}
 
     def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
