@@ -37,10 +37,32 @@ def dask_gram(
     log: bool = False,
     blocks_per_chunk: int = 4,
 ) -> Any:
-    """`kernel.gram`, or `log_gram`, as a lazy Dask array. The values are the same to the bit.
+    """`kernel.gram` as a lazy Dask array. The values are the same to the bit.
 
-    The trees go to `client` (by default the current one) now, and only once. A block holds at most
-    1000 trees, so a chunk takes at most `8 * blocks_per_chunk ** 2` MB.
+    Parameters
+    ----------
+    kernel : Kernel
+        The kernel. The workers must be able to import `tk_lib`.
+    rows, columns : iterable of items
+        As in `gram`. They go to the cluster now, and only once.
+    client : distributed.Client, optional
+        By default, the current client.
+    log : bool, default False
+        Whether to give `log_gram`.
+    blocks_per_chunk : int, default 4
+        A block holds at most 1000 trees, so a chunk takes at most `8 * blocks_per_chunk ** 2` MB.
+
+    Returns
+    -------
+    dask.array.Array of shape (len(rows), len(columns))
+
+    Examples
+    --------
+    >>> from distributed import Client
+    >>> from tk_lib import OrderedTreeKernel, Tree
+    >>> with Client(host="127.0.0.1", n_workers=1, dashboard_address=None):
+    ...     dask_gram(OrderedTreeKernel(), [Tree("A"), Tree("B")]).compute().tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
     """
     if blocks_per_chunk < 1:
         raise ValueError(f"blocks_per_chunk must be at least 1, not {blocks_per_chunk}")
@@ -69,9 +91,23 @@ def dask_gram(
 
 
 def store_gram(gram: Any, path: str | os.PathLike[str], client: distributed.Client | None = None) -> None:
-    """Compute a Dask array into a .npy file that all workers can reach; it may be larger than memory.
+    """Compute a Dask array into a .npy file, which may be larger than memory.
 
-    The file appears only when it is whole. `np.load(path, mmap_mode="r")` opens it.
+    Parameters
+    ----------
+    gram : dask.array.Array
+        The matrix, such as one from `dask_gram`.
+    path : str or path
+        A place that all workers can reach. The file appears only when it is whole.
+    client : distributed.Client, optional
+        By default, the current client.
+
+    Examples
+    --------
+    >>> with TemporaryDirectory() as folder:
+    ...     store_gram(dask.array.eye(2), Path(folder, "gram.npy"))
+    ...     np.load(Path(folder, "gram.npy")).tolist()  # mmap_mode="r" leaves it on the disk
+    [[1.0, 0.0], [0.0, 1.0]]
     """
     target = Path(path).resolve()
     with TemporaryDirectory(dir=target.parent) as folder:

@@ -23,17 +23,55 @@ MutationScores = Mapping[tuple[str, str], float]  # {(fragment's label, tree's l
 
 
 class Occurrence(NamedTuple):
-    """One place where a fragment occurs."""
+    """One place where a fragment occurs.
+
+    Attributes
+    ----------
+    fragment : Tree
+        The fragment.
+    nodes : tuple of int
+        The tree's node under each of the fragment's nodes, in pre-order.
+    score : float
+        How much it counts: less than once with gaps or mutated labels.
+
+    Examples
+    --------
+    >>> occurrences(Tree.parse("(A B)"), "ordered")[1]
+    Occurrence(fragment=Tree.parse('(A B)'), nodes=(0, 1), score=1.0)
+    """
 
     fragment: Tree
-    nodes: tuple[int, ...]  # the tree's node under each of the fragment's nodes, in pre-order
-    score: float = 1.0  # how much it counts: less than once with gaps or mutated labels
+    nodes: tuple[int, ...]
+    score: float = 1.0
 
 
 def occurrences(
     tree: Tree, kind: str, *, gap: float = 1.0, mutations: MutationScores | None = None, limit: int = LIMIT
 ) -> list[Occurrence]:
-    """Every occurrence of every fragment, those at the root first."""
+    """Every occurrence of every fragment, those at the root first.
+
+    Parameters
+    ----------
+    tree : Tree
+        A tree of up to 1,000 nodes.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+    mutations : mapping, optional
+        Scores by (fragment's label, tree's label), as in `Mutations`.
+    limit : int, default 100,000
+        With more occurrences than this, it raises a ValueError.
+
+    Returns
+    -------
+    list of Occurrence
+
+    Examples
+    --------
+    >>> [found.nodes for found in occurrences(Tree.parse("(A B C)"), "ordered")]
+    [(0,), (0, 2), (0, 1), (0, 1, 2), (1,), (2,)]
+    """
     if kind not in KINDS:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
     if mutations and kind in ("subset", "subtree"):
@@ -72,7 +110,25 @@ def _options(tree: Tree, child: int, kind: str, rooted: list[list[Occurrence]]) 
 
 
 def readings(label: str, mutations: MutationScores | None) -> dict[str, float]:
-    """The fragment labels that a tree's label can stand for, each with its score."""
+    """The fragment labels that a tree's label can stand for.
+
+    Parameters
+    ----------
+    label : str
+        The tree's label.
+    mutations : mapping or None
+        Scores by (fragment's label, tree's label), as in `Mutations`.
+
+    Returns
+    -------
+    dict
+        Each label with its score.
+
+    Examples
+    --------
+    >>> readings("A", {("D", "A"): 0.5})
+    {'A': 1.0, 'D': 0.5}
+    """
     scores = {label: 1.0} | {source: f for (source, seen), f in (mutations or {}).items() if seen == label}
     return {source: f for source, f in scores.items() if f}
 
@@ -80,7 +136,28 @@ def readings(label: str, mutations: MutationScores | None) -> dict[str, float]:
 def counts(
     tree: Tree, kind: str, *, gap: float = 1.0, mutations: MutationScores | None = None
 ) -> dict[Tree, float]:
-    """How often each fragment occurs: the tree's feature vector, before decay."""
+    """How often each fragment occurs. This is the tree's feature vector, before decay.
+
+    Parameters
+    ----------
+    tree : Tree
+        A small tree.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+    mutations : mapping, optional
+        Scores by (fragment's label, tree's label), as in `Mutations`.
+
+    Returns
+    -------
+    dict from Tree to float
+
+    Examples
+    --------
+    >>> counts(Tree.parse("(A B B)"), "ordered")[Tree.parse("(A B)")]
+    2.0
+    """
     totals: dict[Tree, float] = defaultdict(float)
     for fragment, _, score in occurrences(tree, kind, gap=gap, mutations=mutations):
         totals[fragment] += score
@@ -88,7 +165,28 @@ def counts(
 
 
 def weight(fragment: Tree, kind: str, *, decay: float = 1.0, gap: float = 1.0) -> float:
-    """What one match of the fragment adds to the kernel."""
+    """What one match of a fragment adds to the kernel.
+
+    Parameters
+    ----------
+    fragment : Tree
+        The fragment.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    decay : float, default 1
+        The factor λ for each node or production of a fragment.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> weight(Tree.parse("(A B C)"), "ordered", decay=0.5)
+    0.125
+    """
     leaves = fragment.arities.count(0)
     if kind in ("subset", "subtree"):
         return decay ** (len(fragment) - leaves)
@@ -104,7 +202,31 @@ def shared(
     gap: float = 1.0,
     mutations: MutationScores | None = None,
 ) -> dict[Tree, float]:
-    """What each fragment of both trees adds to the kernel, the heaviest first."""
+    """What each fragment of both trees adds to the kernel.
+
+    Parameters
+    ----------
+    a, b : Tree
+        Two small trees.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    decay : float, default 1
+        The factor λ for each node or production of a fragment.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+    mutations : mapping, optional
+        Scores by (fragment's label, tree's label), as in `Mutations`.
+
+    Returns
+    -------
+    dict from Tree to float
+        The heaviest fragment comes first.
+
+    Examples
+    --------
+    >>> shared(Tree.parse("(A B)"), Tree.parse("(C B B)"), "ordered")
+    {Tree.parse('(B)'): 2.0}
+    """
     in_a, in_b = (counts(tree, kind, gap=gap, mutations=mutations) for tree in (a, b))
     terms = {f: weight(f, kind, decay=decay, gap=gap) * in_a[f] * in_b[f] for f in in_a if f in in_b}
     return dict(sorted(terms.items(), key=lambda term: -term[1]))
@@ -119,7 +241,31 @@ def similar(
     decay: float = 1.0,
     gap: float = 1.0,
 ) -> dict[tuple[Tree, Tree], float]:
-    """`shared` for a label similarity: any two fragments of one shape match, as far as their labels do."""
+    """`shared` for a label similarity: any two fragments of one shape match, as far as their labels do.
+
+    Parameters
+    ----------
+    a, b : Tree
+        Two small trees.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    similarity : function of two labels
+        How well two labels match.
+    decay : float, default 1
+        The factor λ for each node or production of a fragment.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+
+    Returns
+    -------
+    dict from (Tree, Tree) to float
+        The heaviest pair of fragments comes first.
+
+    Examples
+    --------
+    >>> similar(Tree("owl"), Tree("cat"), "ordered", lambda x, y: 1.0 if x == y else 0.5)
+    {(Tree.parse('(owl)'), Tree.parse('(cat)')): 0.5}
+    """
     by_shape = defaultdict(list)
     for g, count in counts(b, kind, gap=gap).items():
         by_shape[g.arities].append((g, count))
@@ -141,7 +287,32 @@ def kernel_value(
     mutations: MutationScores | None = None,
     similarity: Callable[[str, str], float] | None = None,
 ) -> float:
-    """The unnormalised kernel, fragment by fragment."""
+    """The unnormalised kernel, summed fragment by fragment.
+
+    Parameters
+    ----------
+    a, b : Tree
+        Two small trees.
+    kind : {"subset", "subtree", "partial", "ordered", "elastic"}
+        What a fragment is.
+    decay : float, default 1
+        The factor λ for each node or production of a fragment.
+    gap : float, default 1
+        What the partial tree kernel pays for each skipped child.
+    mutations : mapping, optional
+        Scores by (fragment's label, tree's label), as in `Mutations`.
+    similarity : function of two labels, optional
+        How well two labels match. It can't be given together with `mutations`.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> kernel_value(Tree.parse("(A B C)"), Tree.parse("(A (X B) C)"), "elastic")
+    6.0
+    """
     if similarity is None:
         return fsum(shared(a, b, kind, decay=decay, gap=gap, mutations=mutations).values())
     if mutations:

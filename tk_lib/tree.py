@@ -13,10 +13,25 @@ from . import brackets
 
 
 class Tree:
-    """An immutable, labelled, ordered tree. A node is its pre-order index; the root is 0.
+    """An immutable, labelled, ordered tree. A node is its pre-order index, and the root is 0.
 
-    The tree is stored flat, as each node's label and number of children, so nothing recurses
-    and depth costs nothing. `Tree("NP", [Tree("D", ["the"]), "owl"])` builds one from its parts.
+    The tree is stored flat, as each node's label and number of children, so nothing recurses and depth
+    costs nothing. In a notebook it draws itself.
+
+    Parameters
+    ----------
+    label : str
+        The root's label.
+    children : iterable of Tree or str, optional
+        The root's children. A string is a leaf.
+
+    Examples
+    --------
+    >>> tree = Tree("NP", [Tree("D", ["the"]), "owl"])
+    >>> print(tree)
+    (NP (D the) owl)
+    >>> len(tree), tree.labels, tree.arities
+    (4, ('NP', 'D', 'the', 'owl'), (2, 1, 0, 0))
     """
 
     labels: tuple[str, ...]
@@ -35,7 +50,24 @@ class Tree:
 
     @classmethod
     def from_preorder(cls, labels: Iterable[str], arities: Iterable[int]) -> Tree:
-        """The tree whose nodes, in pre-order, have these labels and numbers of children."""
+        """Build a tree from its nodes, listed in pre-order.
+
+        Parameters
+        ----------
+        labels : iterable of str
+            Each node's label.
+        arities : iterable of int
+            Each node's number of children.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.from_preorder("ABC", [2, 0, 0])
+        Tree.parse('(A B C)')
+        """
         labels, arities = tuple(map(_label, labels)), tuple(map(index, arities))
         # The compiled code trusts the shape, so it is checked here: only the last node leaves none to come.
         to_come = list(accumulate([arity - 1 for arity in arities], initial=1))
@@ -51,52 +83,153 @@ class Tree:
 
     @classmethod
     def parse(cls, text: str) -> Tree:
-        """Read one tree in brackets, such as `(NP (D the) (N owl))`."""
+        """Read one tree in brackets.
+
+        Parameters
+        ----------
+        text : str
+            A node is `(label child child ...)`, and a leaf may be a bare label.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.parse("(NP (D the) (N owl))").labels
+        ('NP', 'D', 'the', 'N', 'owl')
+        """
         return cls._unchecked(*brackets.parse(text))
 
     # The readers build on this module, so the methods that lead to them import them late.
 
     @staticmethod
     def from_html(source: bytes | str, *, classes: bool = False, text: bool = False) -> Tree:
-        """The elements that a browser builds from a page. `Page` explains the options."""
+        """The elements that a browser builds from a page. `Page` also keeps the way back to them.
+
+        Parameters
+        ----------
+        source : str or bytes
+            The HTML itself, and not a file's name.
+        classes : bool, default False
+            Whether labels take in the class attribute: `<p class="b a">` is then `p.a.b`.
+        text : bool, default False
+            Whether each word becomes a leaf, in quotes.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> print(Tree.from_html("<p>an <b>owl</b>"))
+        (html head (body (p b)))
+        """
         from .readers.html import Page
 
         return Page.from_html(source, classes=classes, text=text).tree
 
     @staticmethod
     def from_xml(source: Any, *, text: bool = False) -> Tree:
-        """The elements, by local name, of XML as bytes or a string, or as parsed by lxml or ElementTree."""
+        """The elements of an XML document, by their local names.
+
+        Parameters
+        ----------
+        source : str, bytes or element
+            The XML itself, or what lxml or ElementTree made of it.
+        text : bool, default False
+            Whether each word becomes a leaf, in quotes.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> print(Tree.from_xml("<book><title>Owls</title><year/></book>"))
+        (book title year)
+        """
         from .readers.xml import xml_tree
 
         return xml_tree(source, text=text)
 
     @staticmethod
     def from_nested(nested: Any) -> Tree:
-        """From tuples or lists with the label first, such as `("NP", ("D", "the"), ("N", "owl"))`."""
+        """Build a tree from nested tuples or lists.
+
+        Parameters
+        ----------
+        nested : tuple, list or str
+            A node is its label and then its children. A string is a leaf.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> print(Tree.from_nested(("NP", ("D", "the"), ("N", "owl"))))
+        (NP (D the) (N owl))
+        """
         from .readers.objects import nested_tree
 
         return nested_tree(nested)
 
     @staticmethod
     def from_nltk(tree: Any) -> Tree:
-        """From an `nltk.Tree`. A chunker's `(word, tag)` leaf becomes `(tag word)`."""
+        """Convert a tree of NLTK.
+
+        Parameters
+        ----------
+        tree : nltk.Tree
+            A parse. A chunker's `(word, tag)` leaf becomes `(tag word)`.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> import nltk
+        >>> print(Tree.from_nltk(nltk.Tree("NP", [("owls", "NNS")])))
+        (NP (NNS owls))
+        """
         from .readers.objects import nltk_tree
 
         return nltk_tree(tree)
 
     @staticmethod
     def from_ast(code: Any, *, values: bool = False) -> Tree:
-        """From Python source or an `ast` node. With `values`, names and constants become leaves."""
+        """The syntax tree of Python code.
+
+        Parameters
+        ----------
+        code : str or ast.AST
+            The source, or a node of Python's `ast` module.
+        values : bool, default False
+            Whether names and constants become leaves.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> print(Tree.from_ast("x + 1"))
+        (Module (Expr (BinOp Name Add Constant)))
+        """
         from .readers.objects import ast_tree
 
         return ast_tree(code, values=values)
 
     @property
     def label(self) -> str:
+        """The root's label."""
         return self.labels[0]
 
     @property
     def children(self) -> tuple[Tree, ...]:
+        """The subtrees under the root, left to right."""
         return tuple(map(self.subtree, self.child_nodes[0]))
 
     @cached_property
@@ -133,11 +266,44 @@ class Tree:
         return tuple(depths)
 
     def subtree(self, node: int) -> Tree:
+        """The tree whose root is one node of this tree.
+
+        Parameters
+        ----------
+        node : int
+            The node's pre-order index.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.parse("(A (B C) D)").subtree(1)
+        Tree.parse('(B C)')
+        """
         end = self._end(node)
         return self._unchecked(self.labels[node:end], self.arities[node:end])
 
     def replace(self, node: int, subtree: Tree) -> Tree:
-        """A copy of this tree with `subtree` in the place of the subtree at `node`."""
+        """A copy of this tree with one subtree exchanged.
+
+        Parameters
+        ----------
+        node : int
+            The pre-order index of the subtree's root.
+        subtree : Tree
+            What takes its place.
+
+        Returns
+        -------
+        Tree
+
+        Examples
+        --------
+        >>> Tree.parse("(A (B C) D)").replace(1, Tree("X"))
+        Tree.parse('(A X D)')
+        """
         end = self._end(node)
         return self._unchecked(
             self.labels[:node] + subtree.labels + self.labels[end:],

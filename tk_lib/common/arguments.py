@@ -46,7 +46,11 @@ def key_of(item: Any) -> Hashable:
         return key_of(item[0]) if len(item) == 1 else tuple(map(key_of, item))
     if isinstance(item, Mapping):
         return frozenset((name, key_of(value)) for name, value in item.items())
-    return item if isinstance(item, Hashable) else str(joblib.hash(item))
+    try:
+        hash(item)
+    except TypeError:  # such as an array, or a pair of lists
+        return str(joblib.hash(item))
+    return item  # type: ignore[no-any-return]
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:
