@@ -2,12 +2,15 @@
 
 import os
 import re
+from importlib.util import find_spec
 from itertools import groupby
 
 import pytest
 
 # Kernels inherit this. On a slow machine a progress bar would appear, and count as a changed output.
 os.environ["TQDM_DISABLE"] = "1"
+
+collect_ignore = ["tests/stored"] + ["tk_lib/distributed.py"] * (not find_spec("distributed"))
 
 SECONDS = pytest.StashKey[float]()
 NEEDS_DOWNLOADS = "07_real_corpora", "11_words_that_nearly_match", "corpora"  # notebooks, and doctests
@@ -69,6 +72,18 @@ def pytest_collection_modifyitems(items):
             cells.append(Rerun.from_parent(cells[0].parent, name="Rerun", cells=cells[:]))
     items[:] = [item for group in files for item in group]
     skip_without_downloads(items)
+    for item in items:
+        skip_example_without_its_imports(item)
+        if "stanza_tiny" in getattr(item, "fixturenames", ()) or "stanza_tiny" in item.name:
+            item.add_marker(pytest.mark.tiny_stanza)
+
+
+def skip_example_without_its_imports(item):
+    """A docstring's example may import what only an extra installs."""
+    examples = item.dtest.examples if hasattr(item, "dtest") else ()
+    for name in re.findall(r"^(?:import|from) (\w+)", "".join(x.source for x in examples), re.MULTILINE):
+        if not find_spec(name):
+            item.add_marker(pytest.mark.skip(reason=f"this example needs {name}"))
 
 
 def skip_without_downloads(items):

@@ -25,4 +25,4 @@ dependencies:
   - spacy
   - spacy-model-en_core_web_sm
   - pip:
-      - .[stanza]  # conda-forge's Stanza is older than 1.15
+      - .[stanza,vectors]  # conda-forge's Stanza is older than 1.15

@@ -2,8 +2,8 @@
 
     python benchmarks/run.py [SECTION ...] [--reference FOLDER] [--svmlight FOLDER]
 
-The reference folder holds the C baseline and its workloads. Without it, the sections that compare with
-the baseline are left out, and the others use the course's downloads.
+The trees come from tk_data, and the baseline is tk_lib.simple. If the reference folder holds the C baseline,
+that gets columns too. The section `svmlight` runs only if its programs are given.
 """
 
 import argparse
@@ -11,18 +11,20 @@ import os
 import platform
 from pathlib import Path
 
-import against_peers
+import baselines
 import growth
 import numba
+import svmlight
 import ways_in
 from workloads import Setup
 
 from tk_lib.common.jobs import thread_count
 
 SECTIONS = {
-    "gram": against_peers.gram,
-    "marking": against_peers.marking,
-    "svmlight": against_peers.svmlight,
+    "gram": baselines.gram,
+    "marking": baselines.marking,
+    "vectors": baselines.vectors,
+    "svmlight": svmlight.svmlight,
     "calls": ways_in.calls,
     "readers": ways_in.readers,
     "classifier": ways_in.classifier,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import tk_data
-from tk_lib import Tree, read_trees
+from tk_lib import Tree
 
 Rows = Iterator[dict[str, object]]
 
@@ -27,9 +27,6 @@ class Setup:
     def baseline(self) -> Any:
         path = self.reference / "baseline" / "baseline.py"
         return SimpleNamespace(**runpy.run_path(str(path))) if path.exists() else None
-
-    def reference_trees(self, name: str) -> list[Tree]:
-        return list(read_trees(self.reference / "data" / "trees" / f"{name}.trees.xz"))
 
 
 @cache

@@ -9,9 +9,9 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of reference material beside the checkout."""
-    if not (SHARED / "golden").is_dir():
-        pytest.skip("needs the reference material in ../shared")
+    """The folder beside the checkout that holds the tiny Stanza models."""
+    if not (SHARED / "stanza_tiny").is_dir():
+        pytest.skip("needs the tiny Stanza models in ../shared")
     return SHARED
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import tk_data
 from tk_data import derive, downloads
-from tk_lib import Tree, read_labeled
+from tk_lib import Tree
 
 
 def hosts(pattern, tree, node, part=0):
@@ -110,10 +110,19 @@ def downloaded():
         pytest.skip(f"needs the data sets {absent}: run tk_data.fetch_all(), or set TK_DATA")
 
 
-@pytest.mark.parametrize("name", ["questions", "inex2005"])
-@pytest.mark.parametrize("split", ["train", "test"])
-def test_real_trees_equal_the_reference(downloaded, shared, name, split):
-    assert getattr(tk_data, name)(split) == read_labeled(shared / f"data/trees/{name}_{split}.trees.xz")
+@pytest.mark.parametrize(
+    "name, split, digest",
+    [
+        ("questions", "train", "b9d88c1bcf870570"),
+        ("questions", "test", "af9cf38af2e99e44"),
+        ("inex2005", "train", "bc59c8ecc0ef44c2"),
+        ("inex2005", "test", "56d0e14a17fc0126"),
+    ],
+)
+def test_real_trees_equal_the_reference(downloaded, name, split, digest):
+    """The digests are of the same files as another converter wrote them."""
+    lines = (f"{label}\t{tree}\n" for tree, label in zip(*getattr(tk_data, name)(split), strict=True))
+    assert hashlib.sha256("".join(lines).encode()).hexdigest()[:16] == digest
 
 
 def test_real_documents(downloaded):

@@ -10,7 +10,7 @@ import tk_lib
 import tk_widgets
 from tk_lib import Kernel
 
-MODULES = ["text", "marking", "explaining", "readers", "kernels"]
+MODULES = ["text", "marking", "explaining", "readers"]
 SINGLES = {
     "drawing": ["draw"],
     "plots": ["gram_heatmap", "kernel_map", "nearest", "draw_neighbours"],
@@ -20,18 +20,27 @@ SINGLES = {
 PROTOCOL = {"families", "fill", "combine", "set_params", *vars(Kernel)}  # documented where it is defined
 
 
+def is_ours(thing):
+    is_code = inspect.isclass(thing) or inspect.isroutine(thing)
+    return is_code and getattr(thing, "__module__", "").startswith("tk_")
+
+
 def public_names():
     packages = [tk_lib, tk_widgets, *(import_module(f"tk_lib.{name}") for name in MODULES)]
-    found = [getattr(package, name) for package in packages for name in package.__all__]
+    found = [
+        getattr(package, name)
+        for package in packages
+        for name in dir(package)
+        if name[0] != "_" and name != "distributed"
+    ]
     found += [getattr(getattr(tk_lib, module), name) for module, names in SINGLES.items() for name in names]
-    for thing in dict.fromkeys(x for x in found if inspect.isclass(x) or inspect.isfunction(x)):
+    for thing in dict.fromkeys(x for x in found if is_ours(x)):
         yield thing
         for name in vars(thing) if inspect.isclass(thing) else ():
             method = getattr(thing, name, None)
             is_inherited = name in PROTOCOL and thing is not Kernel and not getattr(method, "__doc__", None)
-            if name[0] != "_" and inspect.isroutine(method) and hasattr(method, "__qualname__"):
-                if method.__module__.startswith("tk_") and not is_inherited:
-                    yield method
+            if name[0] != "_" and is_ours(method) and not is_inherited:
+                yield method
 
 
 @pytest.mark.parametrize("thing", list(public_names()), ids=lambda thing: thing.__qualname__)

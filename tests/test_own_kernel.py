@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -159,10 +160,11 @@ import math, pytest, numpy as np, tk_lib as tk
 from random_trees import alphabet_similarity, random_trees
 from tk_lib import simple
 trees = random_trees(np.random.default_rng(2), 25, 6, "AB")
-for kind in tk.SubsetTreeKernel, tk.SubtreeKernel, tk.PartialTreeKernel, tk.OrderedTreeKernel, tk.ElasticTreeKernel:
-    kernel = kind(0.6, normalize=False)
+for name in "Subtree", "SubsetTree", "PartialTree", "OrderedTree", "ElasticTree":
+    kernel = getattr(tk, f"{name}Kernel")(0.6, normalize=False)
     options = {"similarity": alphabet_similarity} if kernel.kind == "elastic" else {}
-    slow = [tk.fragments.kernel_value(a, trees[0], kernel.kind, decay=0.6, gap=kernel.gap, **options) for a in trees]
+    settings = {"decay": 0.6, "gap": kernel.gap, **options}
+    slow = [tk.fragments.kernel_value(a, trees[0], kernel.kind, **settings) for a in trees]
     assert kernel.set_params(**options).gram(trees[:1], trees)[0] == pytest.approx(slow)
     assert kernel.gram(trees)[0] == pytest.approx(slow)
 assert simple.gram(trees[:3], "elastic", 0.6, **options)[0] == pytest.approx(slow[:3])
@@ -174,7 +176,7 @@ assert tk.NodeMarker().fit(trees[:3], [[0]] * 3).predict(trees[:1]) == [[0]]
 """
     env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", script]
-    subprocess.run(command, env=env, cwd=os.path.dirname(__file__), check=True)  # noqa: PTH120
+    subprocess.run(command, env=env, cwd=Path(__file__).parent, check=True)
 
 
 def test_the_documented_modules_are_there_after_one_import():

@@ -1,4 +1,4 @@
-"""Ratios to the C baseline and to SVM-Light-TK. Each also checks that the values agree."""
+"""Ratios to SVM-Light-TK. Each also checks that the values agree."""
 
 import re
 import subprocess
@@ -7,97 +7,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from workloads import Rows, Setup, duration, questions, same_initial, timed
+from baselines import kernel_for
+from workloads import Rows, Setup, duration, questions, timed
 
 import tk_data
-from tk_lib import (
-    AnchoredKernel,
-    ElasticTreeKernel,
-    Kernel,
-    MarkedTreeKernel,
-    OrderedTreeKernel,
-    PartialTreeKernel,
-    SimilarityTable,
-    SubsetTreeKernel,
-    Tree,
-    read_trees,
-    write_trees,
-)
-from tk_lib.marking import mark
+from tk_lib import Tree, write_trees
 
-DECAY = 0.4
-KERNELS = {
-    "subset": SubsetTreeKernel,
-    "partial": PartialTreeKernel,
-    "ordered": OrderedTreeKernel,
-    "elastic": ElasticTreeKernel,
-}
 CLASSIFY = """
 import sys
 from tk_lib import TreeClassifier, read_labeled
 model = TreeClassifier("subset", decay=0.4, C=10).fit(*read_labeled(sys.argv[1]))
 print(model.score(*read_labeled(sys.argv[2])))
 """
-
-
-def kernel_for(name: str, trees: list[Tree]) -> Kernel:
-    if name in KERNELS:
-        return KERNELS[name](DECAY, normalize=False)
-    if name == "mutation, function":
-        return OrderedTreeKernel(DECAY, normalize=False, similarity=same_initial)
-    labels = sorted({label for tree in trees for label in tree.labels})  # the baseline is given a table too
-    table = SimilarityTable(labels, [[same_initial(a, b) for b in labels] for a in labels])
-    return OrderedTreeKernel(DECAY, normalize=False, similarity=table)
-
-
-def gram(setup: Setup) -> Rows:
-    if not setup.baseline:
-        return
-    both = ["mutation, table", "mutation, function"]
-    asked, sentences = setup.reference_trees("questions_train"), tk_data.gum(".ptb")[:25]
-    for workload, trees, names in [
-        ("questions", asked, ["subset"]),
-        ("questions", asked[:2000], ["partial", "ordered"]),
-        ("questions", asked[:1000], ["elastic", *both]),
-        ("questions", asked[:100], ["subset", "ordered"]),
-        ("Apache pages", setup.reference_trees("apache"), ["ordered", "elastic", *both]),
-        ("random", setup.reference_trees("random"), ["ordered", "elastic", *both]),
-        ("INEX", setup.reference_trees("inex2005_test")[:3000], ["subset", "ordered", "elastic"]),
-        ("GUM sentences", [tree for file in sentences for tree in read_trees(file.path)], list(KERNELS)),
-        ("LibreOffice pages", tk_data.libreoffice()[0], ["partial", "elastic"]),
-    ]:
-        for name in names:
-            expected, theirs = setup.baseline.gram(list(map(str, trees)), name.split(",")[0], DECAY)
-            values, ours = timed(kernel_for(name, trees).gram, trees)
-            np.testing.assert_allclose(values, expected, rtol=1e-9)
-            yield {
-                "Trees": f"{len(trees)} {workload}",
-                "Kernel": name,
-                "Baseline": duration(theirs),
-                "tk_lib": duration(ours),
-                "Ratio": f"{theirs / ours:.1f}×",
-            }
-
-
-def marking(setup: Setup) -> Rows:
-    if not setup.baseline:
-        return
-    pages, _ = tk_data.gimp()
-    images = [(page, node) for page in pages for node, label in enumerate(page.labels) if label == "img"]
-    sample = np.random.default_rng(0).choice(len(images), 150, replace=False)
-    for name in "ordered", "elastic":
-        kernel = KERNELS[name](DECAY, normalize=False)
-        expected, seconds = setup.baseline.gram([str(mark(*images[k])) for k in sample], name, DECAY)
-        theirs = seconds * len(images) * (len(images) + 1) / (len(sample) * (len(sample) + 1))
-        values, ours = timed(MarkedTreeKernel(kernel).gram, images)
-        np.testing.assert_allclose(values[np.ix_(sample, sample)], expected, rtol=1e-9)
-        yield {
-            "Kernel": f"{name}, {len(images)} GIMP images",
-            "Baseline, from a sample": duration(theirs),
-            "tk_lib": duration(ours),
-            "Ratio": f"{theirs / ours:.0f}×",
-            "Anchored": duration(timed(AnchoredKernel(kernel).gram, images)[1]),
-        }
 
 
 def svmlight(setup: Setup) -> Rows:
