@@ -3,6 +3,7 @@
 import random
 from decimal import Decimal
 
+import numpy as np
 import pytest
 import traitlets
 from lxml import etree
@@ -95,6 +96,69 @@ def test_any_kernel_gives_a_value():
     editor = TreeEditor(A, B, kernel)
     assert editor.value == kernel(A, B)
     assert "Choose one of the kernels" in ask(editor, "matrix")["error"]
+
+
+def test_a_kernel_of_ones_own_follows_the_edits_and_can_be_chosen_again():
+    class SharedLabels(tk_lib.Kernel):
+        def pair(self, a, b):
+            return len(set(a.labels) & set(b.labels))
+
+    editor = TreeEditor(A, B, SharedLabels(normalize=False))
+    ask(editor, "edit", name="delete_subtree", side="a", node=1)
+    assert (editor.value, editor._state["figures"][0]["text"]) == (2, "2")
+    ask(editor, "settings", changes={"kind": "elastic"})
+    assert editor._state["own"] == "SharedLabels" and editor.value != 2
+    ask(editor, "own_kernel")
+    assert editor.value == 2
+
+
+def test_a_similarity_of_vectors_is_explained_and_outlasts_mutations():
+    similarity = tk_lib.VectorSimilarity(["V", "A", "N"], [[1, 0], [1, 1], [-1, 0.2]])
+    kernel = tk_lib.PartialTreeKernel(similarity=similarity)
+    editor = TreeEditor(A, B, kernel)
+    for request in "comparison", "matrix", "fragments", "suggest_decay":
+        assert "error" not in ask(editor, request)
+    assert ask(editor, "matrix")["negative"] == np.flatnonzero(kernel.node_values(A, B) < 0).tolist() != []
+    for mutations in [["V", "A", 0.5]], []:
+        ask(editor, "settings", changes={"mutations": mutations, "decay": kernel.decay})
+    assert editor.value == kernel(A, B)
+
+
+def test_a_page_may_have_a_byte_order_mark_or_be_a_file(tmp_path):
+    page, file = "\ufeff\r\n<p><img>", tmp_path / "page.html"
+    file.write_text(page, encoding="utf-8")
+    for source in page, file, str(file), page.encode():
+        assert TreeEditor(source).a == Tree.parse("(html head (body (p img)))")
+    with pytest.raises(ValueError, match="no file or folder 'gone.html'"):
+        TreeEditor("gone.html")
+
+
+def test_marking_takes_folders_and_files_and_names_them(tmp_path):
+    files = [tmp_path / name for name in ("a.html", "old/a.html", "old/b.HTM")]
+    files[1].parent.mkdir()
+    for number, file in enumerate([*files, tmp_path / "notes.csv"]):
+        file.write_text("<p>" * (number + 1))
+    for source in tmp_path, str(tmp_path), files, map(str, files):
+        editor = MarkingEditor(source)
+        assert editor.names == ["a.html", "old/a.html", "old/b.HTM"]
+        assert list(map(len, editor.trees)) == [4, 5, 6]
+    assert MarkingEditor([files[2], files[2], b"<p>"]).names == ["b.HTM", "b.HTM (2)", "page 2"]
+    assert MarkingEditor({"shop": "<p>"}).names == ["shop"]
+    with pytest.raises(ValueError, match="no file or folder 'page1'"):
+        MarkingEditor(["page1"])
+
+
+def test_none_here_teaches_the_marker():
+    pages = [*PAGES[:2], "(body (p img) (td img))", "(body (p img) (p img) (td img))"]
+    editor = MarkingEditor(pages, marks=[[4]])
+    ask(editor, "none", page=2)
+    marker = tk_lib.NodeMarker().fit(editor.trees[::2], [[4], []])
+    assert editor.none_on == [2] and editor.predictions[::2] == [None, None]
+    assert editor.fitted.decision_function(editor.trees) == marker.decision_function(editor.trees)
+    ask(editor, "mark", page=2, node=4)
+    assert editor.none_on == [] and editor.marks[2] == [4]
+    editor.none_on = [2]
+    assert editor.marks == [[4], [], [], []]
 
 
 def test_overflow_leaves_no_value_but_shows_the_size():

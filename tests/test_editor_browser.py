@@ -10,6 +10,7 @@ from lab import expect
 import tk_lib
 from tk_lib import Tree
 from tk_lib.readers import Page
+from tk_widgets import PRESETS
 
 pytest_plugins = ["lab"]
 pytestmark = pytest.mark.browser
@@ -19,6 +20,13 @@ ORDERED = tk_lib.OrderedTreeKernel()
 MARKUP = "<img src=x onerror=alert(1)>"
 SHOWN = """root => ["textarea", ".tk-surface text", ".tk-main .tk-value"]
     .flatMap((parts) => [...root.querySelectorAll(parts)].map((part) => part.value ?? part.textContent))"""
+SMALLEST_TEXT = """root => Math.min(...[...root.querySelectorAll(".tk-node text")]
+    .map((text) => 13 * text.getScreenCTM().a))"""
+UNCOVERED = """part => {
+    const { x, y, width, height } = part.getBoundingClientRect();
+    return [0.2, 0.8].every((at) => part.contains(document.elementFromPoint(x + width / 2, y + at * height)));
+}"""
+OWL = PRESETS["sentences"].a
 IMPORTS = "import tk_lib\nfrom tk_widgets import *\n"
 
 
@@ -65,6 +73,12 @@ class Editor:
             self.root.page.wait_for_function(check, arg=[self.root.element_handle(), wanted])
         assert self.root.evaluate(SHOWN) == wanted
         assert float(self.find(".tk-main").get_attribute("data-value")) == pytest.approx(value)
+
+
+def inside(part, frame):
+    part, frame = part.bounding_box(), frame.bounding_box()
+    sides = ("x", "width"), ("y", "height")
+    return all(frame[at] <= part[at] <= frame[at] + frame[size] - part[size] for at, size in sides)
 
 
 def start(lab, arguments=f"{A!r}, {B!r}", then=""):
@@ -173,10 +187,30 @@ def test_kernel_controls(lab):
     editor.shows(kernel=mutating)
     editor.find("[name=degree]").fill("2")
     editor.shows(kernel=tk_lib.PolynomialKernel(mutating, 2))
-    editor.root.get_by_label("Score", exact=True).fill("7")
-    expect(editor.find(".tk-message")).to_contain_text("must be from 0 to 1")
     editor.root.get_by_label("Preset").select_option("parse")
     expect(editor.find(".tk-main .tk-value")).to_have_text("17")
+
+
+def test_a_bad_score_stays_as_typed_and_fades_the_value_until_it_is_mended(lab):
+    editor, trees = start(lab, "preset='mutations'"), (PRESETS["mutations"].a, PRESETS["mutations"].b)
+    first, second = (editor.root.get_by_label("Score", exact=True).nth(row) for row in range(2))
+    fault = editor.find(".tk-mutation .tk-fault").first
+    for text in "1.5", "abc", "2":
+        first.fill("")
+        for typed, key in enumerate(text, 1):
+            editor.press(key)
+            expect(lab.page.locator(".tk-busy")).to_have_count(0)
+            expect(first).to_have_value(text[:typed])
+        expect(fault).to_have_text("A score must be from 0 to 1.")
+    second.fill("0.1")
+    editor.find("[data-kind=elastic]").click()
+    expect(editor.find("[data-kind=elastic]")).to_have_attribute("aria-pressed", "true")
+    expect(fault).to_be_visible()
+    expect(editor.find(".tk-main")).to_have_css("opacity", "0.35")
+    first.fill("0.2")
+    scores = tk_lib.Mutations({("D", "A"): 0.2, ("B", "C"): 0.1})
+    editor.shows(*trees, tk_lib.ElasticTreeKernel(1, False, scores))
+    expect(editor.find(".tk-main")).to_have_css("opacity", "1")
 
 
 def test_a_slider_builds_no_queue(lab):
@@ -197,7 +231,7 @@ def test_a_slider_builds_no_queue(lab):
     editor.shows()
 
 
-def test_bad_text_is_located_and_the_last_good_tree_stays(lab):
+def test_bad_text_is_located_and_typing_can_be_taken_back(lab):
     editor = start(lab)
     editor.box("a").fill("(S NP VP)")
     editor.shows("(S NP VP)")
@@ -208,8 +242,23 @@ def test_bad_text_is_located_and_the_last_good_tree_stays(lab):
     expect(editor.find(".tk-last-good")).to_be_visible()
     assert lab.ask("str(editor.a)") == "(S NP VP)"
     editor.press("Escape")
-    editor.shows("(S NP VP)")
+    editor.shows()
     expect(editor.find(".tk-last-good")).to_be_hidden()
+    for back in "Escape", "Control+z":
+        editor.press("Control+a")
+        editor.keys.type("the owl sees")
+        expect(editor.find(".tk-fault").first).to_contain_text("starts with a bracket")
+        assert lab.ask("str(editor.a)") == A
+        for _ in "the owl sees":  # how much one Ctrl+Z takes back is up to the browser
+            if editor.box("a").input_value() != A:
+                editor.press(back)
+        editor.shows()
+    editor.box("a").fill("(S NP VP)")
+    editor.box("b").focus()
+    editor.shows("(S NP VP)")
+    editor.press("Control+z")  # with no typing to undo, it reaches the editor's history
+    editor.shows()
+    editor.press("Control+Shift+z")
     editor.box("b").fill("<ul><li>one<li>two")
     editor.box("b").blur()
     editor.shows("(S NP VP)", "(html head (body (ul li li)))")
@@ -238,12 +287,12 @@ def test_heat_map_arithmetic_and_fragments(lab):
 def test_large_trees_fold_pan_and_zoom(lab):
     editor = start(lab, "'(r ' + '(p a b) ' * 100 + ')', '(r (p a b))'")
     nodes, canvas = editor.find("[data-side=a] .tk-node"), editor.find(".tk-canvas").first
-    expect(editor.find("[data-side=a] .tk-node.tk-folded").last).to_have_text("+213")
+    expect(editor.find("[data-side=a] .tk-node.tk-folded").last).to_have_text("99 × p")
     editor.click("Unfold all")
     expect(nodes).to_have_count(301)
     canvas.focus()
     editor.press("f")
-    expect(nodes).to_have_text(["r", "+300"])
+    expect(nodes).to_have_text(["r", "100 × p"])
     before = nodes.first.bounding_box()
     editor.press("+")
     assert nodes.first.bounding_box()["width"] > 1.2 * before["width"]
@@ -255,6 +304,67 @@ def test_large_trees_fold_pan_and_zoom(lab):
     assert nodes.first.bounding_box()["x"] == pytest.approx(before["x"] + 50, abs=1)
     nodes.last.click()
     expect(nodes.nth(1)).to_have_text("p")
+
+
+def shop(books):
+    """A page as shops have them: a byte order mark, a long head, and rows that are nearly alike."""
+    rows = "".join(f"<tr><td><a><img></a><td>{'<a></a><br>' * (1 + book % 4)}" for book in range(books))
+    head, menu = "<script></script>" * 25 + "<meta>" * 8, "<li><a></a>" * 12
+    return f"\ufeff<!DOCTYPE html><head>{head}</head><body><ul>{menu}</ul><div><table>{rows}</table></div>"
+
+
+def test_pasted_pages_can_be_read_and_one_click_finds_their_decay(lab):
+    editor, pages = start(lab), [shop(6), shop(20)]
+    for side, page in zip("ab", pages, strict=True):
+        editor.box(side).fill(page)
+    expect(editor.find(".tk-hint")).to_be_visible()
+    editor.settle()
+    for side in "ab":
+        nodes = editor.find(f"[data-side={side}] .tk-node")
+        assert {"body", "table", "11 × li"} <= set(nodes.all_text_contents())
+        assert inside(nodes.get_by_text("body", exact=True), editor.find(f"[data-side={side}] .tk-canvas"))
+    assert editor.root.evaluate(SMALLEST_TEXT) > 10
+    cards = editor.find(".tk-card-picture").all_text_contents()
+    assert len(set(cards)) == len(cards) == 9
+    editor.find(".tk-hint button").click()
+    decay = ORDERED.suggest_decay(map(Tree.from_html, pages))
+    expect(editor.find(".tk-number").first).to_have_text(str(decay))
+    assert lab.ask("editor.value") > 0.1
+    expect(editor.find(".tk-hint")).to_be_hidden()
+
+
+def test_a_new_tree_is_fitted_and_zooming_keeps_the_selection_in_view(lab):
+    editor = start(lab, "'(r ' + '(p a b) ' * 100 + ')', '(r (p a b))'")
+    editor.click("Unfold all")
+    expect(editor.find("[data-side=a] .tk-node")).to_have_count(301)
+    editor.click("Fit")
+    assert editor.root.evaluate(SMALLEST_TEXT) < 2
+    editor.box("a").fill("(A B C)")
+    editor.shows("(A B C)", "(r (p a b))")
+    assert editor.root.evaluate(SMALLEST_TEXT) > 12
+    for node in 2, 0:
+        editor.click("Fit")
+        editor.node("a", node).click()
+        editor.press(*"++++++")
+        assert inside(editor.node("a", node), editor.find(".tk-canvas").first)
+
+
+def test_cards_and_cells_add_up(lab):
+    kernel = tk_lib.ElasticTreeKernel(1, normalize=False)
+    editor = start(lab, f"{OWL!r}, {OWL!r}, tk_lib.{kernel!r}")
+    editor.settle()
+    cells = kernel.node_values(*[Tree.parse(OWL)] * 2)
+    numbers = editor.find(".tk-heat-number").all_text_contents()
+    assert list(map(float, numbers)) == pytest.approx(cells[cells > 0], rel=0.06)
+    for count in 8, 16:
+        weights = editor.find(".tk-card b")
+        expect(weights).to_have_count(count + 1)
+        total = sum(float(text.replace(",", "")) for text in weights.all_text_contents())
+        assert total == pytest.approx(cells.sum(), rel=0.005)
+        editor.click("Show more fragments")
+    editor.box("a").fill(shop(6))
+    editor.box("b").fill(shop(6))
+    expect(editor.find(".tk-heat-largest")).to_contain_text("Largest:C(html, html) = ")
 
 
 def test_notebook_shortcuts_stay_out(lab):
@@ -320,17 +430,27 @@ def test_python_drives_the_widget_and_errors_show(lab):
     editor.shows("(S VP)", "(S VP)")
 
 
-def test_a_narrow_window_needs_no_sideways_scrolling(lab):
+@pytest.mark.parametrize("width", [1280, 560])  # the second leaves the notebook 480 pixels
+def test_an_action_and_its_result_are_on_screen_together(lab, width):
+    def on_screen(*parts):
+        for part in parts:
+            lab.page.wait_for_function(UNCOVERED, arg=part.element_handle())
+
     size = lab.page.viewport_size
-    editor = start(lab)
-    editor.settle()
-    lab.page.set_viewport_size(size | {"width": 480})
+    lab.page.set_viewport_size({"width": width, "height": 720})
     try:
-        lab.page.wait_for_function(
-            "e => e.clientWidth < 480 && e.scrollWidth <= e.clientWidth", arg=editor.root.element_handle()
-        )
-        left, right = (editor.box(side).bounding_box() for side in "ab")
-        assert left["x"] == right["x"] and left["y"] < right["y"]
+        editor = start(lab, "")
+        editor.settle()
+        assert editor.root.evaluate("root => root.scrollWidth <= root.clientWidth")
+        value, card = editor.find(".tk-main"), editor.find(".tk-card").nth(7)
+        card.evaluate("card => card.scrollIntoView({ block: 'end' })")
+        card.hover()
+        on_screen(value, card.locator("b"), *(editor.lit(side).last for side in "ab"), editor.node("a", 0))
+        editor.node("b", 0).click()
+        editor.press("s")
+        on_screen(editor.find(".tk-message"), editor.node("b", 0), value)
+        editor.root.evaluate("root => root.scrollIntoView()")
+        on_screen(editor.find("[data-kind=subset]"), editor.find("[name=decay]"), value)
     finally:
         lab.page.set_viewport_size(size)
 

@@ -133,13 +133,14 @@ class LiveWidget(anywidget.AnyWidget, Generic[Step]):
         self._report()
 
     def _report(self) -> None:
-        work = self._dump(self._history.now)
+        work, current = self._dump(self._history.now), self._keeper.current
         earlier = [entry for entry in self._keeper.record.entries if entry.work != work]
         with self.hold_sync():
             self._kept = {
                 "notice": self._notice,
                 "warning": self._keeper.warning,
                 "keeping": self._keeper.keeping,
+                "stored": bool(current and current.work == work),
                 "earlier": [{"saved": entry.saved, "summary": entry.summary} for entry in earlier],
                 "changed": work != self._dump(self._first),
                 "can_undo": len(self._history.done) > 1,

@@ -13,11 +13,11 @@ from tk_lib.kernels.base import checked_kernel
 
 from . import why
 from .base import Json, LiveWidget, describe, static
-from .pages import Source, as_tree
+from .pages import Source, as_tree, opening
 from .presets import PRESETS, find_preset
 from .readout import Readout, comparison
 from .settings import KINDS, Settings
-from .sheet import Sheet
+from .sheet import WHOLE, Sheet
 
 SCRIPTS = "dom link kept canvas pane commands controls heatmap why editor"
 EDITS = {
@@ -54,7 +54,7 @@ class TreeEditor(LiveWidget[Step]):
     Parameters
     ----------
     a, b : Tree, str, Page or Path, optional
-        The two trees. A string is brackets or HTML, and a `Path` names an HTML file.
+        The two trees. A string is brackets or HTML, and a path names an HTML file.
     kernel : Kernel, optional
         Any kernel on trees, your own included. Trees without a preset get `OrderedTreeKernel()`.
     preset : str, optional
@@ -118,8 +118,10 @@ class TreeEditor(LiveWidget[Step]):
             side: Sheet.of(as_tree(tree)) for side, tree in (("a", a), ("b", b)) if tree is not None
         }
         first.kernel = first.kernel if kernel is None else checked_kernel(kernel)
-        first.kernel(Tree("a"), Tree("a"))  # bad settings are reported here
         first.settings = first.settings.following(first.kernel)
+        if first.settings.kind:
+            first.kernel(Tree("a"), Tree("a"))  # bad settings are reported here
+        self._own = None if first.settings.kind else first.kernel  # the last that the controls cannot build
         self._revision, self._loads, self._shown = 0, 0, first
         super().__init__(**traits)
         self._begin(first, [self._dump(first), "" if first.settings.kind else first.kernel])
@@ -187,6 +189,7 @@ class TreeEditor(LiveWidget[Step]):
             before, change = done[-2].readout if now.change else None, now.change
         try:
             now.settings = now.settings.following(now.kernel)
+            self._own = self._own if now.settings.kind else now.kernel
             now.readout = Readout.of(now.kernel, now.settings, a, b)
         except (Exception, KeyboardInterrupt) as error:
             now.settings, now.readout = Settings(kind=""), Readout({}, error=describe(error))
@@ -199,6 +202,8 @@ class TreeEditor(LiveWidget[Step]):
             "idea": PRESETS[now.preset].idea if now.preset else "",
             "selected": now.side and [now.side, now.sheets[now.side].selected],
             "settings": now.settings.view,
+            "own": type(self._own).__name__ if self._own is not None else "",
+            "swamped": now.readout.swamped and now.settings.kind != "labels",
             "figures": now.readout.view(before),
             "value": now.readout.value,
             "error": now.readout.error,
@@ -233,6 +238,10 @@ class TreeEditor(LiveWidget[Step]):
         self._change(f"{verb} {box_text(source.tree.labels[node])}", {to: new}, side=to)
 
     def _ask_text(self, side: str, text: str, gesture: str | None = None) -> Json | None:
+        if opening(text) not in ("(", "<"):  # or the first word of a sentence would replace the tree
+            return {
+                "fault": {"cause": "a tree starts with a bracket, as in (sees owl mouse), and HTML with <"}
+            }
         try:
             tree = as_tree(text)
         except BracketError as error:
@@ -241,12 +250,31 @@ class TreeEditor(LiveWidget[Step]):
             return {"fault": {"cause": str(error), "around": around}}
         except ValueError as error:
             return {"fault": {"cause": str(error)}}
-        if tree != self._sheet(side).tree:
-            self._change(f"typed in tree {side}", {side: self._sheet(side).holding(tree)}, gesture=gesture)
+        old = self._sheet(side)
+        if tree != old.tree:
+            # A preset's advice is not about a page that was pasted over it.
+            preset = self._history.now.preset * (len(tree) <= max(WHOLE, 2 * len(old.tree)))
+            self._change(f"typed in tree {side}", {side: old.holding(tree)}, gesture, preset=preset)
         return None
+
+    def _ask_cancel(self, gesture: str) -> None:
+        if gesture == self._history.gesture:
+            self._ask_undo()
+
+    def _ask_own_kernel(self) -> None:
+        if self._own is not self._history.now.kernel:
+            self._change("changed the kernel", {}, kernel=self._own)
+
+    def _ask_suggest_decay(self) -> Json:
+        settings = self._history.now.settings
+        decay = settings.tree_kernel().suggest_decay(self._trees())
+        self._ask_settings({"decay": decay})
+        return {"remark": f"The decay {decay} suits these trees already."} if decay == settings.decay else {}
 
     def _ask_settings(self, changes: Json, gesture: str | None = None) -> None:
         settings = self._history.now.settings.changed(**changes)
+        if changes.get("mutations") == [] and self._first.settings.view["other_similarity"]:
+            settings = replace(settings, similarity=self._first.settings.similarity)
         if settings.view == self._history.now.settings.view:
             return
         what = (
@@ -279,8 +307,8 @@ class TreeEditor(LiveWidget[Step]):
     def _ask_arithmetic(self, pair: list[int]) -> Json:
         return why.arithmetic(self._history.now.settings, *self._trees(), *pair)
 
-    def _ask_fragments(self) -> Json:
-        return why.fragments(self._history.now.settings, *self._trees())
+    def _ask_fragments(self, count: int = why.FRAGMENTS) -> Json:
+        return why.fragments(self._history.now.settings, *self._trees(), count)
 
     def _summary(self) -> str:
         now = self._history.now

@@ -26,8 +26,8 @@ def opening(text: str) -> str:
 
 
 def as_tree(source: Source) -> Tree:
-    """A tree from brackets, HTML, a `Page`, or the `Path` of a page."""
-    if isinstance(source, str) and opening(source) != "<":
+    """A tree from brackets, HTML, a `Page`, or the path of a page."""
+    if isinstance(source, str) and opening(source) != "<" and not source.lower().endswith(PAGE_SUFFIXES):
         return Tree.parse(source.removeprefix("\ufeff"))
     found = _read(source)
     if len(found) > 1:
@@ -85,7 +85,7 @@ def _read(source: Source) -> list[tuple[str, Page | Tree]]:
     if isinstance(source, bytes) or isinstance(source, str) and opening(source) == "<":
         return [("", Page.from_html(source))]
     if isinstance(source, str) and opening(source) == "(" and not os.path.exists(source):  # noqa: PTH110
-        return [("", as_tree(source))]
+        return [("", Tree.parse(source.removeprefix("\ufeff")))]
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"expected a Tree, a Page, brackets, HTML or a path, not {type(source).__name__}")
     if not os.path.exists(path := os.path.expanduser(source)):  # noqa: PTH110, PTH111

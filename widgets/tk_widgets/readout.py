@@ -10,6 +10,8 @@ from .digits import from_log, short
 from .settings import KINDS, Settings
 
 RAW, NORMALISED, POWER, OTHER = "K(a, b)", "Normalised", "Polynomial", "Value"
+TINY = Decimal("0.01")  # a normalised value
+HUGE = 1000  # a tree's value with itself
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,12 @@ class Readout:
             for name, (number, formula) in self.figures.items()
         ]
         return tiles or [{"name": "No value", "text": "–", "formula": ""}]
+
+    @property
+    def swamped(self) -> bool:
+        """Whether the trees' large fragments leave next to no weight for those that they share."""
+        numbers = {name: number for name, (number, _) in self.figures.items()}
+        return 0 < numbers.get(NORMALISED, 0) < TINY and max(numbers["K(a, a)"], numbers["K(b, b)"]) > HUGE
 
     def __str__(self) -> str:
         shown = [f"{name} = {short(number)}" for name, (number, _) in self.figures.items()]

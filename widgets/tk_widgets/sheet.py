@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tk_lib import Tree
-from tk_lib.drawing.layout import abridge, layout, printable
+from tk_lib.drawing.layout import abridge, printable
 
 from .base import Json
+from .outline import boxes, outline
 
 WHOLE = 80  # a tree of up to this many nodes starts unfolded
-AT_A_TIME = 30  # nodes shown of a larger one, and of a fold that is opened
+AT_A_TIME = 30  # nodes shown of a larger fold that is opened
 AT_MOST = 3000  # nodes shown by "unfold all"; more would make the browser slow
 NEW_LABEL = "X"
 
@@ -34,7 +35,8 @@ class Sheet:
 
     @classmethod
     def of(cls, tree: Tree) -> "Sheet":
-        return cls(tree, frozenset(abridge(tree, _portion(len(tree)))))
+        whole = len(tree) <= (AT_A_TIME if tree.label == "html" else WHOLE)  # pages are wide
+        return cls(tree, frozenset(range(len(tree))) if whole else outline(tree, across=4, levels=5))
 
     def holding(self, tree: Tree) -> "Sheet":
         """A sheet for another tree, which keeps the folds if the shape is the same."""
@@ -57,11 +59,11 @@ class Sheet:
 
     @cached_property
     def view(self) -> Json:
-        boxes = layout(self.tree, self.shown)
-        labels = [printable(self.tree.labels[node]) for node in boxes.nodes]
+        drawn = boxes(self.tree, self.shown)
+        labels = [printable(self.tree.labels[node]) for node in drawn["nodes"]]
         # The browser redraws a tree only when its stamp changes.
         stamp = str(hash((self.tree, self.shown)))
-        return vars(boxes) | {
+        return drawn | {
             "labels": labels,
             "size": len(self.tree),
             "text": self.text,

@@ -1,33 +1,48 @@
 """tk_lib's explanations of a kernel value, as the words and tables that the browser shows."""
 
+from collections.abc import Iterator
+from decimal import Decimal
+from difflib import SequenceMatcher
+
 import numpy as np
 
 import tk_lib
 from tk_lib import Tree
-from tk_lib.drawing.layout import abridge, box_text, layout
+from tk_lib.drawing.layout import box_text
 from tk_lib.explaining.pairs import Arithmetic
 from tk_lib.explaining.shared import SharedFragment, paired
 from tk_lib.kernels import TreeKernel
 
 from .base import Json
 from .digits import short
+from .outline import boxes, outline
 from .settings import Settings
 
 MOST_PAIRS = 1_000_000  # of nodes
 MOST_CHILDREN = 12  # rows and columns of an S table
-FRAGMENTS = 8
-FRAGMENT_NODES = 14  # drawn on a card
+FRAGMENTS = 8  # cards at first
+MOST_FRAGMENTS = 128
+FRAGMENT_NODES = 14  # a larger fragment is outlined, or told by how it differs from an earlier one
+DIFFERENCES = 3  # listed on a card
 EMBEDDED_NODES = 400  # occurrences are lit with their edges up to this many nodes, and the rest without
 
 
 def matrix(settings: Settings, a: Tree, b: Tree) -> Json:
-    logs = tk_lib.node_matrix(_explained(settings, a, b), a, b, log=True)
+    kernel = _explained(settings, a, b)
+    try:
+        logs = tk_lib.node_matrix(kernel, a, b, log=True)
+        negative = np.zeros(0, bool)
+    except ValueError:  # a similarity such as a cosine can give values that have no logarithm
+        values = tk_lib.node_matrix(kernel, a, b)
+        with np.errstate(divide="ignore"):
+            logs, negative = np.log(abs(values)), values < 0
     matches = logs[np.isfinite(logs)]
     ends = [float(matches.min()), float(matches.max())] if matches.size else []
     return {
         "rows": list(map(box_text, a.labels)),
         "columns": list(map(box_text, b.labels)),
         "ends": ends,
+        "negative": np.flatnonzero(negative).tolist(),
         "buffers": [logs.astype("<f8").tobytes()],
     }
 
@@ -56,13 +71,21 @@ def arithmetic(settings: Settings, a: Tree, b: Tree, i: int, j: int) -> Json:
     return reply
 
 
-def fragments(settings: Settings, a: Tree, b: Tree) -> Json:
-    top = tk_lib.top_fragments(_explained(settings, a, b), a, b, FRAGMENTS)
-    share = sum(fragment.share for fragment in top)
-    note = f"These make up {_percent(share)} of K(a, b)." if top else "The trees share no fragment."
+def fragments(settings: Settings, a: Tree, b: Tree, count: int = FRAGMENTS) -> Json:
+    top = tk_lib.top_fragments(_explained(settings, a, b), a, b, min(count, MOST_FRAGMENTS))
+    note = "" if top else "The trees share no fragment."
     if not top.proven:
-        note += " They are the best that a short search found: a heavier one may exist."
-    return {"fragments": list(map(_card, top)), "note": note}
+        note = "These are the best that a short search found: a heavier one may exist."
+    drawn: dict[int, Tree] = {}
+    reply: Json = {
+        "fragments": [_card(each, number, drawn) for number, each in enumerate(top, 1)],
+        "note": note,
+    }
+    rest = 1 - sum(fragment.share for fragment in top)
+    if top and top.total and abs(rest) > 1e-9:
+        reply["rest"] = {"weight": short(Decimal(top.total) * Decimal(rest), 3), "share": _percent(rest)}
+        reply["more"] = len(top) == count < MOST_FRAGMENTS and 2 * count
+    return reply
 
 
 def _explained(settings: Settings, a: Tree, b: Tree) -> TreeKernel:
@@ -83,11 +106,25 @@ def _cell(working: Arithmetic, row: int, column: int, text: str, name: str) -> J
     return {"text": text, "small": f"{name} = {short(below, 3)}" if below else "", "pair": pair}
 
 
-def _card(shared: SharedFragment) -> Json:
+def _card(shared: SharedFragment, number: int, drawn: dict[int, Tree]) -> Json:
+    """`drawn` gathers the large fragments that earlier cards have pictured."""
     tree = paired(shared.in_a.fragment, shared.in_b.fragment)
     sides = shared.in_a, shared.in_b
-    return {
-        "view": vars(layout(tree, abridge(tree, FRAGMENT_NODES))),
+    face: Json
+    if len(tree) <= FRAGMENT_NODES:
+        face = {"view": boxes(tree, range(len(tree)))}
+    else:
+        differences = {card: list(_differences(other, tree)) for card, other in drawn.items()}
+        like = min(differences, key=lambda card: len(differences[card]), default=None)
+        if like is None or len(differences[like]) > 2 * DIFFERENCES:
+            drawn[number] = tree
+            face = {"view": boxes(tree, outline(tree, across=2, levels=3))}
+        else:
+            lines = differences[like]
+            more = [f"and {len(lines) - DIFFERENCES} more changes"] * (len(lines) > DIFFERENCES)
+            face = {"lines": [f"As no. {like}, but", *lines[:DIFFERENCES], *more]}
+        face["title"] = f"No. {number}: {len(tree):,} nodes"
+    return face | {
         "text": str(tree),
         "weight": short(shared.value, 3),
         "share": _percent(shared.share),
@@ -97,6 +134,23 @@ def _card(shared: SharedFragment) -> Json:
             for side in sides
         ],
     }
+
+
+def _differences(old: Tree, new: Tree) -> Iterator[str]:
+    """Lines such as `without meta (child 3 of head)`."""
+    rows = [list(zip(tree.depths, tree.labels, strict=True)) for tree in (old, new)]
+    for change, *ends in SequenceMatcher(None, *rows, autojunk=False).get_opcodes():
+        for word, tree, (start, stop) in ("without", old, ends[:2]), ("with", new, ends[2:]):
+            if change != "equal" and start < stop:
+                more = f" and {stop - start - 1} more" * (stop - start > 1)
+                yield f"{word} {box_text(tree.labels[start])}{more} ({_place(tree, start)})"
+
+
+def _place(tree: Tree, node: int) -> str:
+    if not node:
+        return "the root"
+    parent = tree.parents[node]
+    return f"child {tree.child_nodes[parent].index(node) + 1} of {box_text(tree.labels[parent])}"
 
 
 def _percent(share: float) -> str:

@@ -1,7 +1,8 @@
 // One tree, drawn from the boxes of tk_lib.layout, with panning, zooming and a selected box.
 const HALF = 12; // half a box's height
-const PADDING = 18;
-const LEGIBLE = 0.62; // a tree is drawn no smaller than this, unless the user asks
+const PADDING = 8;
+const SMALLEST = 0.62; // a tree shrinks this far to be seen whole; further only if the user asks
+const LEGIBLE = 0.85; // the scale of a tree that cannot be seen whole anyway
 
 function drawBoxes(view) {
   const edges = view.parents.map((up, box) =>
@@ -28,7 +29,7 @@ function drawBoxes(view) {
 class Canvas {
   // `hooks`: press(box, event) on a node, unfold(node) on a folded box, and hover(box).
   constructor(name, hooks) {
-    Object.assign(this, { hooks, selected: 0, scale: 1, left: 0, top: 0, steered: false });
+    Object.assign(this, { hooks, selected: 0, scale: 1, left: 0, top: 0, steered: false, fitted: false });
     this.scene = svg("g");
     this.surface = svg("svg", { class: "tk-surface" }, this.scene);
     this.speech = html("span", { class: "tk-unseen", "aria-live": "polite" });
@@ -199,15 +200,21 @@ class Canvas {
     return [this.element.clientWidth, this.element.clientHeight];
   }
 
-  // Shows the whole tree, unless that is smaller than `smallest`: then the part around the selection.
-  frame(smallest = LEGIBLE) {
+  // Forgets the user's panning and zooming, which were meant for another tree.
+  release() {
+    Object.assign(this, { steered: false, fitted: false });
+  }
+
+  // Shows the whole tree, unless that is too small to read: then the part around the selection.
+  frame() {
     const [width, height] = this.size;
     if (!width || this.steered) return;
     const whole = Math.min(
       (width - 2 * PADDING) / this.view.width,
       (height - 2 * PADDING) / this.view.height,
     );
-    const scale = clamp(whole, smallest, 1.15);
+    const fits = this.fitted || (whole >= SMALLEST && !this.view.hidden.some(Boolean));
+    const scale = clamp(whole, fits ? 0 : LEGIBLE, 1.15);
     // The root stays at the top, so that a tree does not jump when it grows.
     const around = (room, extent, focus) =>
       Math.min(PADDING, Math.max(room / 2 - focus * scale, room - PADDING - extent * scale));
@@ -218,23 +225,27 @@ class Canvas {
   }
 
   fit() {
-    this.steered = false;
-    this.frame(0);
-    this.steered = this.scale < LEGIBLE;
+    Object.assign(this, { steered: false, fitted: true });
+    this.frame();
   }
 
-  zoom(factor, [x, y] = this.size.map((side) => side / 2)) {
+  // Around the pointer if there is one, and else around the selection.
+  zoom(factor, pointer) {
+    if (!pointer) this.reveal(this.selected);
+    const [x, y] = pointer ?? this.centre(this.selected);
     const scale = clamp(this.scale * factor, Math.min(this.scale, 0.05), 3);
     const ratio = scale / this.scale;
     this.steered = true;
     this.place(scale, x - (x - this.left) * ratio, y - (y - this.top) * ratio);
+    if (!pointer) this.reveal(this.selected);
   }
 
   reveal(box) {
     const [[x, y], [width, height]] = [this.centre(box), this.size];
     const [sideways, upright] = [(this.view.widths[box] / 2) * this.scale, HALF * this.scale];
-    const dx = x < sideways || x > width - sideways ? width / 2 - x : 0;
-    const dy = y < upright || y > height - upright ? height / 2 - y : 0;
+    // A box that is cut by the edge is only nudged in; one that is out of sight comes to the middle.
+    const shift = (at, half, room) => (at < 0 || at > room ? room / 2 : clamp(at, half + 5, room - half - 5)) - at;
+    const [dx, dy] = [shift(x, sideways, width), shift(y, upright, height)];
     if (width && (dx || dy)) this.place(this.scale, this.left + dx, this.top + dy);
   }
 

@@ -54,8 +54,31 @@ function mount(host, name) {
     const handOver = () => host.dispatchEvent(new KeyboardEvent("keydown", event));
     dispatchKey(event, { "Ctrl+s": handOver });
   });
+  // Lab cancels the browser's own undo in every text box of a notebook, unless it never hears of it.
+  const allowUndo = (event) => event.inputType.startsWith("history") && event.stopPropagation();
+  root.addEventListener("beforeinput", allowUndo, true);
   host.append(root);
   return root;
+}
+
+// What sticks to the top of the notebook while the rest of the widget scrolls under it.
+function pinned(...children) {
+  const element = div("tk-pinned", ...children);
+  let notebook;
+  const watch = new ResizeObserver(() => {
+    if (notebook && !element.isConnected) watch.unobserve(notebook);
+    if (!element.isConnected) return (notebook = null);
+    const root = element.closest(".tk");
+    if (!notebook) watch.observe((notebook = root.closest(".jp-WindowedPanel-outer") ?? document.body));
+    const room = Math.min(notebook.clientHeight, innerHeight) - element.offsetHeight;
+    element.classList.toggle("tk-sticky", room >= 100); // or it would hide the rest for good
+    root.style.setProperty("--tk-pinned-height", `${element.offsetHeight}px`);
+    // Jupyter wraps an output in boxes that could scroll, and the element would stick to the nearest of those.
+    for (let box = root.parentElement; box?.matches(".jp-Cell *"); box = box.parentElement)
+      box.classList.add("tk-around");
+  });
+  watch.observe(element);
+  return element;
 }
 
 // Redraws `element`, and keeps the keyboard in the widget if the focused control goes with it.

@@ -3,7 +3,7 @@ class Editor {
   constructor(model, host) {
     Object.assign(this, { model, root: mount(host, "tk-editor"), held: null });
     this.link = new Link(model, () => this.settle());
-    this.link.onReply = ({ error }) => this.say(error ?? this.state.error);
+    this.link.onReply = ({ error, remark }) => this.say(error ?? remark ?? this.state.error);
     this.detailLink = new Link(model);
     const { kinds, presets } = model.get("_menu");
     this.kept = new KeptBar(model, this.link);
@@ -27,6 +27,7 @@ class Editor {
       },
       {
         ask: "fragments",
+        details: () => ({ count: this.why.count }),
         element: this.why.fragments,
         delay: ({ a, b }) => Math.min(a.size + b.size, 700),
         show: (reply) => this.why.showFragments(reply),
@@ -36,6 +37,11 @@ class Editor {
     this.idea = div("tk-idea");
     this.note = html("div", { class: "tk-note", role: "status" });
     this.message = html("div", { class: "tk-message", role: "alert" });
+    this.hint = div(
+      "tk-hint",
+      "The value is tiny: at this decay, large fragments that the trees do not share outweigh the rest.",
+      button("Find a decay that suits these trees", () => this.controls.suggestDecay(), "Find a decay"),
+    );
     this.presets = html(
       "select",
       { "aria-label": "Preset", onchange: () => this.loadPreset(this.presets.value) },
@@ -46,13 +52,14 @@ class Editor {
       this.kept.element,
       div("tk-top", this.presets, this.idea),
       this.controls.element,
-      div("", this.readout, this.note, div("tk-waiting", WAITING)),
-      this.toolbar.element,
-      div(
-        "tk-panes",
-        this.panes.map((pane) => pane.element),
+      pinned(
+        div("", this.readout, this.note, this.hint, this.message, div("tk-waiting", WAITING)),
+        this.toolbar.element,
+        div(
+          "tk-panes",
+          this.panes.map((pane) => pane.element),
+        ),
       ),
-      this.message,
       this.why.element,
     );
     this.root.addEventListener("keydown", (event) => {
@@ -121,13 +128,17 @@ class Editor {
 
   show(state) {
     const fresh = state.loads !== this.state?.loads;
+    const stepped = state.revision !== this.state?.revision && ["undo", "redo"].includes(state.change);
     this.state = state;
+    if (fresh || stepped) this.controls.mutations.forget();
+    if (fresh) this.why.count = undefined;
+    this.hint.hidden = !state.swamped;
     const tallest = Math.max(state.a.height, state.b.height);
-    this.height = clamp(1.15 * tallest + 2 * PADDING, fresh ? 170 : this.height, 340); // shrinking would move the page
+    this.height = clamp(1.15 * tallest + 2 * PADDING, fresh ? 150 : this.height, 340); // shrinking would move the page
     this.root.style.setProperty("--tk-canvas-height", `${Math.ceil(this.height)}px`);
     for (const pane of this.panes) {
       const view = state[pane.side];
-      if (fresh) Object.assign(pane.canvas, { steered: false, view: null });
+      if (fresh) pane.canvas.view = null;
       if (view.stamp !== pane.canvas.view?.stamp) pane.show(view);
       if (state.selected?.[0] === pane.side) pane.canvas.select(pane.canvas.boxOf(state.selected[1]));
     }
@@ -148,14 +159,18 @@ class Editor {
     const next = this.panels.find((panel) => panel.revision !== state.revision);
     root.classList.toggle("tk-outdated", Boolean(next));
     root.classList.toggle("tk-busy", link.busy);
-    root.classList.toggle(
-      "tk-invalid",
-      this.panes.some((pane) => pane.invalid),
-    );
+    if (!link.busy) this.controls.show(state);
+    const faults = [...this.panes, this.controls.mutations].some((part) => part.invalid);
+    root.classList.toggle("tk-invalid", faults);
     clearTimeout(this.timer);
     if (link.busy) return;
-    this.controls.show(state.settings);
     if (next && !this.explaining) this.timer = setTimeout(() => this.explain(next), next.delay(state));
+  }
+
+  showMoreFragments(count) {
+    this.why.count = count;
+    this.panels.at(-1).revision = null;
+    this.settle();
   }
 
   // One panel a request, so that an edit never waits for more than one.
@@ -170,7 +185,7 @@ class Editor {
       }
       this.settle();
     };
-    this.detailLink.send(() => ({ ask: panel.ask }), { then });
+    this.detailLink.send(() => ({ ask: panel.ask, ...panel.details?.() }), { then });
   }
 
   close() {
@@ -192,7 +207,7 @@ function drawReadout({ figures, change, value }) {
       div("tk-formula", formula),
     ),
   );
-  const notes = [span("tk-last-good", "For the last good tree. "), change && `Last change: ${change}`];
+  const notes = [span("tk-last-good", "Out of date until the marked box is mended. "), change && `Last change: ${change}`];
   return [tiles, div("tk-change tk-muted", notes)];
 }
 

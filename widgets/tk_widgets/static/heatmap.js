@@ -1,14 +1,18 @@
 // C(a, b) for every pair of nodes: a row for each node of tree a, a column for each node of tree b.
 const SHADE = [27, 135, 201];
+const NEGATIVE_SHADE = [224, 134, 0];
+const DIGIT = 5.8; // pixels
+const LISTED = 4;
 
 class HeatMap {
   // `onPoint` gets a pair of nodes or null, and `onOpen` a pair.
   constructor(onPoint, onOpen) {
-    Object.assign(this, { onPoint, cursor: [0, 0] });
+    Object.assign(this, { onPoint, onOpen, cursor: [0, 0] });
     this.pixels = html("canvas");
     this.overlay = svg("svg");
     this.caption = div("tk-heat-caption");
     this.scale = div("tk-heat-scale tk-muted");
+    this.largest = div("tk-heat-largest");
     const move = (down, right) => () => {
       const [row, column] = this.cursor;
       this.point([
@@ -42,23 +46,23 @@ class HeatMap {
       this.pixels,
       this.overlay,
     );
-    this.element = div("", this.grid, div("tk-heat-foot", this.caption, this.scale));
+    this.element = div("", this.grid, div("tk-heat-foot", this.caption, this.scale), this.largest);
     this.resizes = new ResizeObserver(() => {
       if (this.logs && this.element.clientWidth !== this.room) requestAnimationFrame(() => this.arrange());
     });
     this.resizes.observe(this.element);
   }
 
-  // `logs` holds the natural logarithms, row by row.
-  show({ rows, columns, ends: [smallest, largest] }, logs) {
-    Object.assign(this, { rows, columns, logs });
+  // `logs` holds the natural logarithms of the values' sizes, row by row, and `negative` lists cells.
+  show({ rows, columns, negative, ends: [smallest, largest] }, logs) {
+    Object.assign(this, { rows, columns, logs, peak: largest, negative: new Set(negative) });
     Object.assign(this.pixels, { width: columns.length, height: rows.length });
     const image = new ImageData(columns.length, rows.length);
     const strength = (log) => (largest > smallest ? (log - smallest) / (largest - smallest) : 1);
     const floor = logs.length > 10000 ? 110 : 50; // tiny cells need more colour to be seen
     logs.forEach((log, at) => {
       if (log === -Infinity) return;
-      image.data.set(SHADE, 4 * at);
+      image.data.set(this.negative.has(at) ? NEGATIVE_SHADE : SHADE, 4 * at);
       image.data[4 * at + 3] = floor + (215 - floor) * strength(log);
     });
     this.pixels.getContext("2d").putImageData(image, 0, 0);
@@ -82,7 +86,7 @@ class HeatMap {
     const left = labelled ? margin(rows) : 1;
     this.cell = labelled
       ? sides(left)
-      : [Math.min(10, (this.room - 2) / columns.length), Math.min(10, 440 / rows.length)];
+      : [Math.min(10, (this.room - 2) / columns.length), Math.min(10, 290 / rows.length)];
     const [wide, high] = this.cell.map((side) => Math.max(side, 0));
     this.pixels.style.imageRendering = Math.min(wide, high) < 1 ? "auto" : "pixelated"; // drop no cell
     const upright = margin(columns) - 8 < wide;
@@ -97,6 +101,7 @@ class HeatMap {
     fill(this.overlay, { width: left + width + 1, height: top + height + 1 }, []);
 
     const marks = [];
+    let blank = Infinity; // cells up to this logarithm get no number
     if (labelled) {
       const short = (label) => (label.length > 10 ? `${label.slice(0, 9)}…` : label);
       const lines = [
@@ -111,13 +116,19 @@ class HeatMap {
         const transform = `translate(${(j + 0.5) * wide},${upright ? -9 : -5}) rotate(${upright ? 0 : -90})`;
         marks.push(svg("text", { transform, "text-anchor": upright ? "middle" : "start" }, short(label)));
       });
+      // A number is shortened, then squeezed. If it still does not fit, no smaller one is written either.
+      const texts = Array.from(this.logs, (log, at) =>
+        log === -Infinity ? "" : this.sign(at) + cellText(log, wide - DIGIT * this.sign(at).length),
+      );
+      blank = Math.max(...this.logs.filter((_, at) => DIGIT * texts[at].length > 1.4 * wide));
       this.logs.forEach((log, at) => {
-        const text = fromLog(log, wide > 40 ? 3 : 2).replace(/^0\./, ".");
-        if (log === -Infinity || 5.8 * text.length > wide) return;
+        if (log <= blank) return;
         const [x, y] = [((at % columns.length) + 0.5) * wide, (Math.floor(at / columns.length) + 0.5) * high];
-        marks.push(svg("text", { class: "tk-heat-number", x, y }, text));
+        const squeezed = DIGIT * texts[at].length > wide && { textLength: wide - 1, lengthAdjust: "spacingAndGlyphs" };
+        marks.push(svg("text", { class: "tk-heat-number", x, y, ...squeezed }, texts[at]));
       });
     }
+    redraw(this.largest, blank > -Infinity && this.listLargest());
     this.opened = svg("rect", { class: "tk-heat-opened" });
     this.pointed = svg("rect", { class: "tk-heat-pointed" });
     const frame = svg("rect", { class: "tk-heat-lines", width, height });
@@ -126,6 +137,39 @@ class HeatMap {
     );
     this.markOpened(this.openedPair);
     this.describe(null);
+  }
+
+  sign(at) {
+    return this.negative.has(at) ? "-" : "";
+  }
+
+  equation(at, digits) {
+    const [row, column] = [this.rows[Math.floor(at / this.columns.length)], this.columns[at % this.columns.length]];
+    return `C(${row}, ${column}) = ${this.sign(at)}${fromLog(this.logs[at], digits)}`;
+  }
+
+  // Where cells are too small for their numbers, the largest are listed, with the sum of the rest.
+  listLargest() {
+    const { logs, columns } = this;
+    const top = [];
+    let sum = 0; // as a multiple of the largest cell, since it may be past any float
+    const add = (at) => (sum += (this.sign(at) ? -1 : 1) * Math.exp(logs[at] - this.peak));
+    logs.forEach((log, at) => {
+      if (log === -Infinity) return;
+      if (top.length === LISTED && log <= logs[top.at(-1)]) return add(at);
+      top.push(at);
+      top.sort((one, other) => logs[other] - logs[one]);
+      if (top.length > LISTED) add(top.pop());
+    });
+    const cells = top.map((at) => {
+      const pair = [Math.floor(at / columns.length), at % columns.length];
+      const [point, leave] = [() => this.point(pair), () => this.point(null)];
+      const actions = { onpointerenter: point, onfocus: point, onpointerleave: leave, onblur: leave };
+      return html("button", { type: "button", onclick: () => this.onOpen(pair), ...actions }, this.equation(at, 3));
+    });
+    const others = `${sum < 0 ? "-" : ""}${fromLog(Math.log(Math.abs(sum)) + this.peak, 3)}`;
+    const rest = sum !== 0 && span("tk-muted", `All other cells: ${others}`);
+    return top.length > 0 && [span("tk-muted", "Largest:"), cells, rest];
   }
 
   pairAt(event) {
@@ -160,15 +204,22 @@ class HeatMap {
   }
 
   describe(pair) {
-    const [row, column] = pair ?? [];
     this.caption.textContent = pair
-      ? `C(${this.rows[row]}, ${this.columns[column]}) = ${fromLog(this.logs[row * this.columns.length + column], 4)}`
+      ? this.equation(pair[0] * this.columns.length + pair[1], 4)
       : "Rows: tree a. Columns: tree b.";
   }
 
   close() {
     this.resizes.disconnect();
   }
+}
+
+// The most exact form of a number that fits a cell, or else the shortest.
+function cellText(log, room) {
+  const forms = [3, 2, 1].map((digits) => fromLog(log, digits).replace(/^0\./, ".").replace("+", ""));
+  if (Math.abs(log) < 700) forms.push(Math.exp(log).toExponential(0).replace("+", ""));
+  const shortest = forms.reduce((best, form) => (form.length < best.length ? form : best));
+  return forms.slice(room > 40 ? 0 : 1).find((form) => DIGIT * form.length <= room) ?? shortest;
 }
 
 // The map can have a million cells, so their values travel as numbers and are printed here.

@@ -24,8 +24,8 @@ class KeptBar {
     this.update();
   }
 
-  show({ notice, warning, keeping, earlier, changed, can_undo, can_redo }) {
-    const quiet = !keeping ? "" : changed ? "Your work is kept." : "Your changes will be kept.";
+  show({ notice, warning, keeping, stored, earlier, changed, can_undo, can_redo }) {
+    const quiet = !keeping ? "" : stored ? "Your work is kept." : "Your changes will be kept.";
     this.notice.textContent = notice || quiet;
     this.element.classList.toggle("tk-news", Boolean(notice));
     this.warning.textContent = warning;

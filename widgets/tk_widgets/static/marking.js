@@ -120,9 +120,11 @@ function render({ model, el }) {
   strip.append(...tabs);
   root.append(
     kept.element,
-    div("", div("tk-top", summary, field("Find", find), clear, kept.history), div("tk-waiting", WAITING)),
-    strip,
-    message,
+    pinned(
+      div("", div("tk-top", summary, field("Find", find), clear, kept.history), div("tk-waiting", WAITING)),
+      strip,
+      message,
+    ),
     panes,
   );
 

@@ -1,7 +1,7 @@
 // One side of the editor: a canvas, the box that renames a node in place, and the bracket text.
 class Pane {
   constructor(side, editor) {
-    Object.assign(this, { side, editor, link: editor.link, unanswered: false, renaming: null });
+    Object.assign(this, { side, editor, link: editor.link, unanswered: false, typing: null, renaming: null });
     this.canvas = new Canvas(`Tree ${side}`, {
       press: (box, event) => {
         this.link.send(() => this.canvas.select(box));
@@ -20,14 +20,13 @@ class Pane {
 
     this.text = html("textarea", {
       class: "tk-text",
-      rows: 2,
+      rows: 1,
       spellcheck: "false",
       "aria-label": `Tree ${side} in brackets, or pasted HTML`,
       placeholder: "(A (B C) D), or paste HTML",
-      onfocus: () => (this.gesture = uniqueId()),
       oninput: () => this.sendText(),
       onblur: () => this.link.send(() => this.invalid || this.resetText()),
-      onkeydown: (event) => dispatchKey(event, { Escape: () => this.link.send(() => this.resetText()) }),
+      onkeydown: (event) => dispatchKey(event, this.textKeys()),
     });
     this.fault = html("div", { class: "tk-fault", role: "alert" });
     this.count = span("tk-muted");
@@ -47,20 +46,40 @@ class Pane {
   }
 
   show(view) {
-    const changed = view.text !== this.canvas.view?.text;
+    const old = this.canvas.view;
+    const changed = view.text !== old?.text;
+    // A small edit leaves the view as the user set it. A tree that is typed or much changed is framed anew.
+    if (changed && (!old || this.unanswered || !alike(old, view))) this.canvas.release();
+    if (changed && this.unanswered) this.canvas.view = null; // its old selection means nothing
     this.canvas.show(view);
     this.count.textContent = plural(view.size, "node");
     this.unfoldAll.hidden = !view.hidden.some(Boolean);
     if (changed && !this.unanswered) this.resetText();
   }
 
+  // The browser undoes typing. With none to undo, the same keys reach the editor's history.
+  textKeys() {
+    const { "Ctrl+z": undo, ...redo } = this.editor.kept.keys;
+    const untouched = !this.typing || this.text.value === this.typing.before;
+    return { Escape: () => this.cancelTyping(), ...(untouched && { "Ctrl+z": undo }), ...(!this.typing && redo) };
+  }
+
+  cancelTyping() {
+    const { gesture } = this.typing ?? {};
+    this.typing = null;
+    if (gesture) this.link.send(() => ({ ask: "cancel", gesture }), { then: () => this.resetText() });
+  }
+
   resetText() {
-    this.text.value = this.canvas.view.text;
+    this.typing = null;
+    const { text } = this.canvas.view;
+    if (this.text.value !== text) Object.assign(this.text, { value: text, scrollTop: 0 });
     this.showFault(null);
   }
 
   sendText() {
-    const { side, gesture } = this;
+    this.typing ??= { gesture: uniqueId(), before: this.canvas.view.text };
+    const [{ side }, { gesture }] = [this, this.typing];
     const text = this.text.value;
     this.unanswered = true;
     const then = (reply) => {
@@ -77,7 +96,7 @@ class Pane {
       fault?.around && html("code", {}, fault.around[0], html("mark", {}, fault.around[1]), fault.around[2]);
     redraw(
       this.fault,
-      fault ? [place, div("", `${fault.cause}. The last good tree is kept; Esc goes back to it.`)] : [],
+      fault ? [place, div("", `${fault.cause}. Esc brings back the tree from before you typed.`)] : [],
     );
   }
 
@@ -146,6 +165,8 @@ class Pane {
     Object.assign(this.renaming.style, { left: `${left}px`, top: `${y}px`, width: `${width}px` });
   }
 }
+
+const alike = (one, other) => Math.abs(one.size - other.size) <= 0.2 * Math.min(one.size, other.size) + 1;
 
 // Dropped on a node, a subtree becomes its last child; dropped beside one, its sibling.
 // Within a tree it moves, and onto the other tree it is copied.

@@ -4,24 +4,21 @@ class Why {
     this.editor = editor;
     this.heat = new HeatMap(
       (pair) => this.lightPair(pair),
-      (pair) => this.open(pair),
+      (pair) => this.open(pair, true),
     );
     this.note = div("tk-muted");
     this.arithmetic = div("tk-arithmetic");
     this.fragments = div("tk-fragments");
     const heading = (title, hint) => div("tk-heading", html("b", {}, title), span("tk-muted", hint));
-    const columns = [div("tk-detail", this.note, this.heat.element), div("tk-detail")];
-    this.places = { underMap: columns[0], besideMap: columns[1] };
     this.element = div(
       "tk-why",
-      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), columns[0]),
       html(
         "section",
         {},
-        columns[1],
-        heading("Heaviest shared fragments", "Point at one to find it."),
-        this.fragments,
+        heading("Node by node", "K is the sum of these. Click one."),
+        div("tk-detail", this.note, this.heat.element, this.arithmetic),
       ),
+      html("section", {}, heading("Heaviest shared fragments", "Point at one to find it."), this.fragments),
     );
     this.heat.element.hidden = true;
   }
@@ -38,25 +35,21 @@ class Why {
       const [{ buffer, byteOffset, byteLength }] = buffers;
       this.heat.show(matrix, new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength)));
     }
-    // Under a tall map the arithmetic would be too far from the trees that it lights.
-    this.places[matrix.rows?.length > 7 ? "besideMap" : "underMap"].append(this.arithmetic);
     // An open pair stays open, and is worked out afresh, unless nodes came or went.
     const same = before === JSON.stringify([matrix.rows?.length, matrix.columns?.length]);
     this.open(same ? this.pair : null);
   }
 
-  showFragments({ fragments = [], note, error }) {
-    redraw(
-      this.fragments,
-      div(
-        "tk-cards",
-        fragments.map((fragment) => this.card(fragment)),
-      ),
-      div("tk-muted", error ?? note),
-    );
+  showFragments({ fragments = [], rest, more, note, error }) {
+    const showMore = more && button("Show more fragments", () => this.editor.showMoreFragments(more), "More");
+    const last =
+      rest &&
+      div("tk-card tk-rest", div("tk-card-picture", "All other fragments"), worth(rest), showMore);
+    const cards = fragments.map((fragment) => this.card(fragment));
+    redraw(this.fragments, div("tk-cards", cards, last), div("tk-muted", error ?? note));
   }
 
-  open(pair) {
+  open(pair, asked) {
     this.pair = pair;
     if (this.heat.logs) this.heat.markOpened(pair);
     if (!pair) return redraw(this.arithmetic);
@@ -65,6 +58,7 @@ class Why {
       if (this.pair !== pair) return;
       this.arithmetic.removeAttribute("aria-busy");
       redraw(this.arithmetic, reply.error ?? this.working(reply));
+      if (asked) this.arithmetic.scrollIntoView({ block: "nearest" });
     };
     this.editor.detailLink.send(() => ({ ask: "arithmetic", pair }), { key: "arithmetic", then });
   }
@@ -80,7 +74,7 @@ class Why {
       const content = [text, small && html("small", {}, small)];
       const actions = pair && {
         type: "button",
-        onclick: () => this.open(pair),
+        onclick: () => this.open(pair, true),
         ...this.lights(() => this.lightPair(pair)),
       };
       return html(head ? "th" : "td", {}, pair ? html("button", actions, content) : content);
@@ -102,21 +96,16 @@ class Why {
     ];
   }
 
-  card({ view, weight, counts, share, places, text }) {
-    const { edges, boxes } = drawBoxes(view);
-    const scale = Math.min(0.8, 200 / view.width, 120 / view.height);
-    const [width, height] = [view.width + 4, view.height + 4];
-    const size = { viewBox: `-2 -2 ${width} ${height}`, width: scale * width, height: scale * height };
+  // A large fragment that looks like an earlier one has `lines` on how it differs, in place of a `view`.
+  card({ view, lines, title, weight, counts, share, places, text }) {
+    const attributes = { class: "tk-card", tabindex: 0, "aria-label": text };
+    const face = view ? drawFragment(view) : div("tk-card-lines", lines.map((line) => div("", line)));
     return html(
       "div",
-      {
-        class: view.width > 190 ? "tk-card tk-wide" : "tk-card",
-        tabindex: 0,
-        "aria-label": text,
-        ...this.lights(() => this.editor.light(...places)),
-      },
-      div("tk-card-picture", svg("svg", size, edges, boxes)),
-      div("", html("b", {}, weight.replace(/^\d/, "+$&")), span("tk-muted", ` · ${share}`)),
+      { ...attributes, ...this.lights(() => this.editor.light(...places)) },
+      title && div("tk-muted tk-counts", title),
+      div("tk-card-picture", face),
+      worth({ weight, share }),
       div("tk-muted tk-counts", counts),
     );
   }
@@ -124,4 +113,14 @@ class Why {
   close() {
     this.heat.close();
   }
+}
+
+const worth = ({ weight, share }) =>
+  div("", html("b", {}, weight.replace(/^\d/, "+$&")), span("tk-muted", ` · ${share}`));
+
+function drawFragment(view) {
+  const { edges, boxes } = drawBoxes(view);
+  const [width, height] = [view.width + 4, view.height + 4];
+  const size = { viewBox: `-2 -2 ${width} ${height}`, width: 0.8 * width, height: 0.8 * height };
+  return svg("svg", size, edges, boxes);
 }
