@@ -23,7 +23,7 @@ MOST_CHILDREN = 12  # rows and columns of an S table
 FRAGMENTS = 8  # cards at first
 MOST_FRAGMENTS = 128
 FRAGMENT_NODES = 14  # a larger fragment is outlined, or told by how it differs from an earlier one
-DIFFERENCES = 3  # listed on a card
+DIFFERENCES = 6  # with more, it gets a picture of its own
 EMBEDDED_NODES = 400  # occurrences are lit with their edges up to this many nodes, and the rest without
 
 
@@ -116,13 +116,11 @@ def _card(shared: SharedFragment, number: int, drawn: dict[int, Tree]) -> Json:
     else:
         differences = {card: list(_differences(other, tree)) for card, other in drawn.items()}
         like = min(differences, key=lambda card: len(differences[card]), default=None)
-        if like is None or len(differences[like]) > 2 * DIFFERENCES:
+        if like is None or len(differences[like]) > DIFFERENCES:
             drawn[number] = tree
             face = {"view": boxes(tree, outline(tree, across=2, levels=3))}
         else:
-            lines = differences[like]
-            more = [f"and {len(lines) - DIFFERENCES} more changes"] * (len(lines) > DIFFERENCES)
-            face = {"lines": [f"As no. {like}, but", *lines[:DIFFERENCES], *more]}
+            face = {"lines": [f"As no. {like}, but", *differences[like]]}
         face["title"] = f"No. {number}: {len(tree):,} nodes"
     return face | {
         "text": str(tree),
@@ -137,7 +135,7 @@ def _card(shared: SharedFragment, number: int, drawn: dict[int, Tree]) -> Json:
 
 
 def _differences(old: Tree, new: Tree) -> Iterator[str]:
-    """Lines such as `without meta (child 3 of head)`."""
+    """Lines such as `without br (child 3 of td 2)`, where td 2 is the second td."""
     rows = [list(zip(tree.depths, tree.labels, strict=True)) for tree in (old, new)]
     for change, *ends in SequenceMatcher(None, *rows, autojunk=False).get_opcodes():
         for word, tree, (start, stop) in ("without", old, ends[:2]), ("with", new, ends[2:]):
@@ -150,7 +148,9 @@ def _place(tree: Tree, node: int) -> str:
     if not node:
         return "the root"
     parent = tree.parents[node]
-    return f"child {tree.child_nodes[parent].index(node) + 1} of {box_text(tree.labels[parent])}"
+    label = tree.labels[parent]
+    which = f" {tree.labels[: parent + 1].count(label)}" * (tree.labels.count(label) > 1)
+    return f"child {tree.child_nodes[parent].index(node) + 1} of {box_text(label)}{which}"
 
 
 def _percent(share: float) -> str:
