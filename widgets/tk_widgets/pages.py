@@ -7,17 +7,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from tk_lib import Tree
 from tk_lib.readers import Page
-from tk_lib.readers.sources import blame, files, plain_suffix
+from tk_lib.readers.folders import read_each
 
 Source = Page | Tree | str | bytes | os.PathLike[str]
 Sources = Source | Iterable[Source] | Mapping[str, Source]
 
 OPENING = re.compile(r"[\s\ufeff]*(.?)")  # a saved page may start with a byte order mark
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+PAGE_FILES = "*.*[hH][tT][mM]*"  # those suffixes in either case, and compressed files too
 
 
 def opening(text: str) -> str:
@@ -90,14 +91,10 @@ def _read(source: Source) -> list[tuple[str, Page | Tree]]:
         raise ValueError(f"expected a Tree, a Page, brackets, HTML or a path, not {type(source).__name__}")
     if not os.path.exists(path := os.path.expanduser(source)):  # noqa: PTH110, PTH111
         raise ValueError(f"there is no file or folder {path[:200]!r}; HTML starts with <, brackets with (")
-    found: list[tuple[str, Page | Tree]] = []
-    for name, place, data in files(Path(path), None):
-        if name == str(Path(path)) or plain_suffix(place.name) in PAGE_SUFFIXES:
-            with blame(name):
-                found.append((name, Page.from_html(data)))
-    if not found:
-        raise ValueError(f"{path} holds no page: no file's name ends in {', '.join(PAGE_SUFFIXES)}")
-    return found
+    try:
+        return read_each(path, PAGE_FILES, "html", lambda name, _, data: (name, Page.from_html(data)))
+    except ValueError as error:
+        raise ValueError(str(error).replace(PAGE_FILES, "*.html")) from None
 
 
 def _shortened(paths: list[str]) -> list[str]:
