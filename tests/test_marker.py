@@ -4,10 +4,20 @@ import numpy as np
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVC
 
 import tk_data
-from tk_lib import ElasticTreeKernel, Mutations, NodeMarker, OrderedTreeKernel, Page, Tree, VotedPerceptron
-from tk_lib.marking import PlaceKernel, f1_of_marks, mark
+from tk_lib import (
+    ElasticTreeKernel,
+    Mutations,
+    NodeMarker,
+    OrderedTreeKernel,
+    Page,
+    Tree,
+    VectorSimilarity,
+    VotedPerceptron,
+)
+from tk_lib.marking import f1_of_marks, mark
 
 TREES, MARKS = tk_data.planted_marks(0)
 
@@ -25,8 +35,25 @@ def test_defaults_find_the_planted_patterns():
     assert held_out_f1(TREES, MARKS) >= 0.98
 
 
-def test_defaults_find_the_dialogs_of_gimp():
-    assert held_out_f1(*tk_data.gimp()) >= 0.9  # docs/marking.md has the spread over other folds
+def test_defaults_find_the_dialogs_of_gimp_however_the_pages_are_dealt():
+    trees, marks = tk_data.gimp()
+    deals = [np.random.default_rng(seed).permutation(len(trees)) % 5 for seed in range(4)]
+    scores = [f1_of_marks(NodeMarker().leave_one_out(trees, marks, deal), marks) for deal in deals]
+    assert np.mean(scores) >= 0.89 and min(scores) >= 0.85
+
+
+def without(tree, node):
+    arities, end = list(tree.arities), node + tree.sizes[node]
+    arities[tree.parents[node]] -= 1
+    return Tree.from_preorder(tree.labels[:node] + tree.labels[end:], arities[:node] + arities[end:])
+
+
+def test_pages_that_lack_the_node_and_pages_of_other_sites_are_seldom_marked():
+    trees, marks = tk_data.gimp()
+    marker = NodeMarker().fit(trees[:45], marks[:45])
+    lacking = [without(tree, node) for tree, [node] in zip(trees[45:], marks[45:], strict=True)]
+    assert sum(map(bool, marker.predict(lacking))) <= len(lacking) / 2
+    assert not any(marker.predict(tk_data.apache()[0][:20] + tk_data.libreoffice()[0][:20]))
 
 
 @pytest.mark.downloads
@@ -93,24 +120,48 @@ def test_a_node_known_by_its_place_alone(places):
     assert NodeMarker().fit(trees[:3], marks[:3]).predict(trees[3:]) == [marks[3]]
 
 
-def test_places_join_only_the_default_kernels_unless_asked():
-    trees, marks = zip(*(listing(1, after) for after in (2, 5, 3)), strict=True)
+TEMPLATES = {
+    "td:nth-child(1)": ("<table><tr><th>a<th>b<th>c{}</table>", "<tr><td><td><td>"),
+    "td:nth-child(5)": ("<table>{}</table>", "<tr>" + "<td>" * 9),
+    "main a": ("<nav><ul><li><a></a><li><a></a></ul></nav><main><ul>{}</ul></main>", "<li><a></a>"),
+    "div span": ("<header><span></span></header><main><div><span></span></div>{}</main>", "<p><span></span>"),
+}
 
-    def uses_places(*arguments, **options):
-        kernels = NodeMarker(*arguments, **options).fit(trees, marks).against_support_.values()
-        return any(isinstance(kernel, PlaceKernel) for kernel in kernels)
 
-    assert uses_places() and uses_places(OrderedTreeKernel(0.1), place=True)
-    assert not any(
-        [uses_places(place=False), uses_places(method="paper"), uses_places(OrderedTreeKernel(0.1))]
+@pytest.mark.parametrize("css", TEMPLATES)
+@pytest.mark.parametrize("lengths", [[2], [3], range(8, 13)])
+def test_scores_do_not_drift_with_the_length_of_a_page(css, lengths):
+    outer, item = TEMPLATES[css]
+    *pages, long, longer = (Page.from_html(outer.format(item * n)) for n in [*lengths, 30, 300])
+    marker = NodeMarker().fit(pages, [page.select(css) for page in pages])
+    assert marker.predict([long, longer]) == [long.select(css), longer.select(css)]
+    short, long = (list(scores.values()) for scores in marker.decision_function([long, longer]))
+    assert (min(short), max(short)) == pytest.approx((min(long), max(long)), abs=0.02)
+
+
+def test_any_word_is_a_candidate_once_a_word_is_marked():
+    *pages, new = (
+        Page.from_html(f"<h1>All {name}</h1><p>Price <b>{price}</b></p>", text=True)
+        for name, price in [("owls", 5), ("bats", 7), ("moss", 9)]
     )
+    marker = NodeMarker().fit(pages, [[len(page.tree) - 1] for page in pages])
+    assert marker.predict([new]) == [[new.tree.labels.index('"9"')]]
 
 
-def test_a_kernel_that_predicts_nothing_gets_no_vote():
-    blind, seeing = OrderedTreeKernel(1.0, similarity=lambda a, b: 1.0), OrderedTreeKernel(0.1)
-    marker = NodeMarker([blind, seeing]).fit(TREES, MARKS)
-    assert marker.kernel_.decay == 0.1 and marker.voters_[0].weight > 0.9
-    assert sum(voter.weight for voter in marker.voters_) == pytest.approx(1)
+def test_labels_can_match_by_their_vectors():
+    similarity = VectorSimilarity(["main", "article", "nav"], [[1, 0], [1, 0.1], [0, 1]])
+    marker = NodeMarker(OrderedTreeKernel(0.5, similarity=similarity))
+    marker.fit([Tree.parse("(body (nav img) (main img))")], [[4]])
+    assert marker.predict([Tree.parse("(body (p img) (article img))")]) == [[4]]
+
+
+@pytest.mark.filterwarnings("ignore:the marker's SVM did not settle")
+def test_an_unnormalised_kernel_ends():
+    trees, marks = (part[:6] for part in tk_data.gimp())
+    kernel = OrderedTreeKernel(1.0, normalize=False)
+    assert len(NodeMarker(kernel).fit(trees, marks).predict(trees)) == 6
+    with pytest.raises(ValueError, match="normalize=True"):
+        NodeMarker(kernel, nearby=False).fit([Tree("ul", ["li"] * 200)], [[100]])
 
 
 def test_marks_that_nothing_predicts():
@@ -119,18 +170,24 @@ def test_marks_that_nothing_predicts():
     assert np.isfinite(list(scores[0].values())).all()
 
 
-def test_the_vote_does_not_depend_on_the_thread_count():
+def test_scores_do_not_depend_on_the_thread_count():
     trees, marks = (part[:25] for part in tk_data.gimp())
-    one, many = (
-        NodeMarker([OrderedTreeKernel(decay, n_jobs=n_jobs) for decay in (0.1, 0.3)], place=True)
-        for n_jobs in (1, 4)
-    )
+    one, many = (NodeMarker(OrderedTreeKernel(0.3, n_jobs=n_jobs), place=True) for n_jobs in (1, 4))
     assert one.fit(trees, marks).decision_function(trees) == many.fit(trees, marks).decision_function(trees)
 
 
-def test_every_candidate_marked():
+@pytest.mark.parametrize("learner", [None, SVC(kernel="precomputed", C=100)])
+def test_every_candidate_marked(learner):
     tree = Tree.parse("(A B C B)")
-    assert NodeMarker().fit([tree], [[1, 3]]).predict([Tree.parse("(A B B B)")]) == [[1, 2, 3]]
+    assert NodeMarker(learner=learner).fit([tree], [[1, 3]]).predict([Tree.parse("(A B C B B)")]) == [
+        [1, 3, 4]
+    ]
+    assert learner or NodeMarker().fit([tree], [[1, 3]]).predict([Tree.parse("(A B B B)")]) == [[1, 2, 3]]
+    item = "<div><h1>t</h1><p><b>9</b></p></div>"
+    page, new = Page.from_html(item), Page.from_html("<header><b>Sale!</b></header>" + item)
+    taught = [page] * 5, [page.select("b")] * 5
+    assert NodeMarker(learner=learner).fit(*taught).predict([new]) == [new.select("p b")]
+    assert NodeMarker(learner=learner, threshold=5).fit(*taught).predict([new]) == [[]]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +196,7 @@ def test_every_candidate_marked():
         ({}, TREES[:2], [[], []], "no training tree has a mark"),
         ({}, TREES[:2], [[1]], "2 trees, but marks for 1"),
         ({}, TREES[:1], [[999]], "indices below"),
+        ({}, TREES[:1], [[0, 0, 1, 0]], "look like a mask"),
         ({}, TREES[:1], [3], "list of indices"),
         ({}, ["(A B)"], [[0]], "Tree or a Page"),
         ({"candidates": ["img"]}, TREES, MARKS, "not among the candidates"),

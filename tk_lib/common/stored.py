@@ -10,6 +10,7 @@ from typing import Any
 MOVED = {
     "classifier": {"TreeClassifier": "learners.classifier", "Trial": "learners.search"},
     "perceptron": {"VotedPerceptron": "learners.perceptron", "History": "learners.perceptron"},
+    "marking.choice": {"Voter": "marking.votes", "MarkAll": "marking.votes"},
     "nystroem": {"Nystroem": "learners.nystroem"},
     "kernels.combined": {
         "SumKernel": "kernels.base",

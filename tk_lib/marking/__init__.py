@@ -5,6 +5,7 @@ from .extractor import Extractor, to_csv
 from .fields import Trace
 from .kernels import AnchoredKernel, MarkedTreeKernel, mark
 from .marker import NodeMarker, f1_of_marks
+from .nearby import NearbyKernel
 from .outline import Outline, Place, as_outlines
 from .place import PlaceKernel
 
@@ -13,6 +14,7 @@ __all__ = [
     "AnchoredKernel",
     "Extractor",
     "MarkedTreeKernel",
+    "NearbyKernel",
     "NodeMarker",
     "Outline",
     "Place",

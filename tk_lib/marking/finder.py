@@ -72,7 +72,9 @@ class Finder:
         marked = [
             [tree.labels.index(VALUE)] * right for tree, right in zip(trees, wanted.values(), strict=True)
         ]
-        self.marker = NodeMarker(kernel, threshold=THRESHOLD, one_per_tree=False).fit(trees, marked)
+        self.marker = NodeMarker(kernel, threshold=THRESHOLD, one_per_tree=False, nearby=False).fit(
+            trees, marked
+        )
 
     def matches(self, scopes: Sequence[Scope], limit: int | None = SHORTLIST) -> list[list[Match]]:
         """For each scope, the places that might hold a value, the best first."""

@@ -16,7 +16,25 @@ DENSE = 6  # the anchored kernel keeps a value for every pair of subtrees, so it
 
 
 def mark(tree: Tree, node: int) -> Tree:
-    """The tree with a mark between `node` and its parent."""
+    """Put a mark between a node and its parent.
+
+    Parameters
+    ----------
+    tree : Tree
+        The tree, which is not changed.
+    node : int
+        The index of the node to mark.
+
+    Returns
+    -------
+    Tree
+        A copy with one more node, labelled `MARK`.
+
+    Examples
+    --------
+    >>> print(mark(Tree.parse("(A B C)"), 2))
+    (A B (⟨mark⟩ C))
+    """
     return tree.replace(node, Tree(MARK, [tree.subtree(node)]))
 
 
@@ -44,7 +62,18 @@ class CandidateKernel(Kernel):
 class AnchoredKernel(CandidateKernel):
     """Counts only those fragments of two marked trees that hold the mark.
 
-    `kernel` is an ordered or elastic kernel; its decay, similarity, normalisation and `n_jobs` apply.
+    Its items are candidates: pairs of a tree and the index of a node.
+
+    Parameters
+    ----------
+    kernel : OrderedTreeKernel or ElasticTreeKernel
+        Its decay, similarity, normalisation and `n_jobs` apply.
+
+    Examples
+    --------
+    >>> tree = Tree.parse("(A B C)")
+    >>> AnchoredKernel(OrderedTreeKernel(decay=1, normalize=False))((tree, 1), (tree, 1))
+    6.0
     """
 
     def __init__(self, kernel: OrderedTreeKernel | ElasticTreeKernel) -> None:
@@ -82,6 +111,17 @@ class MarkedTreeKernel(AnchoredKernel):
     An elastic fragment steps over a mark, so the value is that of the plain trees plus the anchored one.
     For the ordered kernel the mark cuts an edge. There the marked trees go to the engine, which merges
     all that they share and is left with the marks' ancestors.
+
+    Parameters
+    ----------
+    kernel : OrderedTreeKernel or ElasticTreeKernel
+        Its decay, similarity, normalisation and `n_jobs` apply.
+
+    Examples
+    --------
+    >>> tree, kernel = Tree.parse("(A B C)"), OrderedTreeKernel(decay=1, normalize=False)
+    >>> MarkedTreeKernel(kernel)((tree, 1), (tree, 2)) == kernel(mark(tree, 1), mark(tree, 2))
+    True
     """
 
     def _is_elastic(self) -> bool:
