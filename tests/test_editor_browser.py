@@ -1,5 +1,6 @@
 """The widgets in real JupyterLab. One server, browser and kernel serve every test."""
 
+from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
 
@@ -527,6 +528,35 @@ def test_a_reloaded_page_gets_its_widget_back_and_still_saves_the_picture(lab):
     editor.shows("(S heron)")
     editor.settle()
     assert ">heron<" in lab.save().cells[0].outputs[0].data["image/svg+xml"]
+
+
+def test_a_hand_in_shows_the_work_and_a_renamed_notebook_keeps_it(lab):
+    editor = start(lab)
+    editor.box("a").fill("(S heron)")
+    editor.shows("(S heron)")
+    try:
+        lab.page.evaluate("() => jupyterapp.shell.currentWidget.context.rename('mine.ipynb')")
+        editor.box("b").fill("(S stork)")
+        editor.shows("(S heron)", "(S stork)")
+        editor.settle()
+        assert "stork" in (lab.folder / "mine.tk-work.json").read_text()
+        hand_in = lab.save()
+    finally:
+        lab.page.evaluate("() => jupyterapp.shell.currentWidget.context.rename('editor.ipynb')")
+    hand_in.metadata.title = "from someone else"  # so its signature fails, and Lab does not trust it
+    nbformat.write(hand_in, lab.folder / "hand-in.ipynb")
+    opened = lab.page.evaluate_handle(
+        """() => jupyterapp.commands.execute(
+            "docmanager:open", { path: "hand-in.ipynb", kernelPreference: { shouldStart: false } })"""
+    )
+    try:
+        picture = lab.page.locator(f"#{opened.evaluate('panel => panel.id')} .jp-OutputArea img")
+        expect(picture).to_be_visible()
+        svg = b64decode(picture.get_attribute("src").partition(",")[2]).decode()
+        assert ">heron<" in svg and ">stork<" in svg
+    finally:
+        opened.evaluate("panel => panel.dispose()")
+    lab.wait_until_idle("editor.ipynb")
 
 
 BOTH = f"""{IMPORTS}display(TreeEditor({A!r}, {B!r}))

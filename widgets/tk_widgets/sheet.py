@@ -60,11 +60,11 @@ class Sheet:
     @cached_property
     def view(self) -> Json:
         drawn = boxes(self.tree, self.shown)
-        labels = [printable(self.tree.labels[node]) for node in drawn["nodes"]]
+        labels = map(self.tree.labels.__getitem__, drawn["nodes"])
         # The browser redraws a tree only when its stamp changes.
         stamp = str(hash((self.tree, self.shown)))
         return drawn | {
-            "labels": labels,
+            "labels": [label if label.isprintable() else printable(label) for label in labels],
             "size": len(self.tree),
             "text": self.text,
             "stamp": stamp,

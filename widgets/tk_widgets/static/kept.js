@@ -56,6 +56,7 @@ class KeptBar {
 function initialize({ model }) {
   const context = model.widget_manager?.context;
   let snapshot = model.get("_snapshot");
+  let timer;
   if (!context?.model?.cells) return;
 
   function eachOutput(visit) {
@@ -78,8 +79,9 @@ function initialize({ model }) {
   context.saveState.connect((_, state) => write(state === "started"));
   model.on("change:_snapshot", () => {
     snapshot = model.get("_snapshot");
-    write(false);
-    context.model.dirty = true;
+    if (context.model && !context.model.dirty) context.model.dirty = true;
+    clearTimeout(timer);
+    timer = setTimeout(() => write(false), 500); // for a cell that is moved or copied; later, so that edits stay quick
   });
 
   // The page was reloaded while the kernel ran on: the saved picture becomes the widget again.
