@@ -9,6 +9,7 @@ Each row of a skeleton file is a page's name, its label or marked node, and its 
 
 import argparse
 import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,6 +43,14 @@ def gimp(share: Path) -> Rows:
             yield name, str(dialogs[0]), page.tree
 
 
+def copy_apache_modules(share: Path, output: Path) -> None:
+    """The first thirty short pages about modules are shipped whole."""
+    output.mkdir(exist_ok=True)
+    pages = sorted((share / "doc/apache2-doc/manual/en/mod").glob("mod_*.html"))
+    for path in [path for path in pages if path.stat().st_size < 14_000][:30]:
+        shutil.copyfile(path, output / path.name)
+
+
 def _pages(folder: Path) -> Iterator[tuple[str, Page]]:
     if not folder.is_dir():
         raise SystemExit(f"{folder} is missing: unpack all three packages into one folder")
@@ -55,6 +64,7 @@ def main() -> None:
     parser.add_argument("unpacked", type=Path, help="the folder that the packages were unpacked into")
     parser.add_argument("--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
+    copy_apache_modules(arguments.unpacked / "usr/share", arguments.output / "apache_modules")
     for manual in (libreoffice, apache, gimp):
         rows = [
             f"{name}\t{label}\t{tree}\n" for name, label, tree in manual(arguments.unpacked / "usr/share")
