@@ -10,6 +10,7 @@ from lxml import etree
 
 import tk_lib
 from tk_lib import OrderedTreeKernel, Tree
+from tk_lib.marking import Outline
 from tk_widgets import PRESETS, MarkingEditor, TreeEditor
 from tk_widgets.digits import short
 from tk_widgets.settings import KINDS
@@ -143,6 +144,8 @@ def test_marking_takes_folders_and_files_and_names_them(tmp_path):
         assert editor.names == ["a.html", "old/a.html", "old/b.HTM"]
         assert list(map(len, editor.trees)) == [4, 5, 6]
     assert MarkingEditor([files[2], files[2], b"<p>"]).names == ["b.HTM", "b.HTM (2)", "page 2"]
+    odd = MarkingEditor([Outline("<p>", "shop"), "Warning: headers sent" + "<p>" * 5000])
+    assert odd.names == ["shop", "page 1"] and list(map(len, odd.trees)) == [4, 5003]
     assert MarkingEditor({"shop": "<p>"}).names == ["shop"]
     with pytest.raises(ValueError, match="no file or folder 'page1'"):
         MarkingEditor(["page1"])

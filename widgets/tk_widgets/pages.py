@@ -10,10 +10,11 @@ from hashlib import sha256
 from pathlib import PurePath
 
 from tk_lib import Tree
+from tk_lib.marking import Outline
 from tk_lib.readers import Page
 from tk_lib.readers.folders import read_each
 
-Source = Page | Tree | str | bytes | os.PathLike[str]
+Source = Page | Outline | Tree | str | bytes | os.PathLike[str]
 Sources = Source | Iterable[Source] | Mapping[str, Source]
 
 OPENING = re.compile(r"[\s\ufeff]*(.?)")  # a saved page may start with a byte order mark
@@ -83,14 +84,19 @@ def _read(source: Source) -> list[tuple[str, Page | Tree]]:
     """Each page with its file's path, or with "" if it has none."""
     if isinstance(source, Page | Tree):
         return [("", source)]
-    if isinstance(source, bytes) or isinstance(source, str) and opening(source) == "<":
-        return [("", Page.from_html(source))]
-    if isinstance(source, str) and opening(source) == "(" and not os.path.exists(source):  # noqa: PTH110
-        return [("", Tree.parse(source.removeprefix("\ufeff")))]
+    if isinstance(source, Outline):
+        return [(source.name, Page(source.source, encoding=source.encoding))]
+    if isinstance(source, bytes):
+        return [("", Page(source))]
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"expected a Tree, a Page, brackets, HTML or a path, not {type(source).__name__}")
+    # Unlike the methods of Path, these take a text of any length.
     if not os.path.exists(path := os.path.expanduser(source)):  # noqa: PTH110, PTH111
-        raise ValueError(f"there is no file or folder {path[:200]!r}; HTML starts with <, brackets with (")
+        if isinstance(source, str) and opening(source) == "(":
+            return [("", Tree.parse(source.removeprefix("\ufeff")))]
+        if isinstance(source, str) and "<" in source:
+            return [("", Page(source))]
+        raise ValueError(f"there is no file or folder {path[:200]!r}, and it is neither HTML nor brackets")
     try:
         return read_each(path, PAGE_FILES, "html", lambda name, _, data: (name, Page.from_html(data)))
     except ValueError as error:

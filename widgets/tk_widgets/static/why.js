@@ -10,15 +10,18 @@ class Why {
     this.arithmetic = div("tk-arithmetic");
     this.fragments = div("tk-fragments");
     const heading = (title, hint) => div("tk-heading", html("b", {}, title), span("tk-muted", hint));
+    this.underMap = div("tk-detail", this.note, this.heat.element);
+    this.besideMap = div("tk-detail");
     this.element = div(
       "tk-why",
+      html("section", {}, heading("Node by node", "K is the sum of these. Click one."), this.underMap),
       html(
         "section",
         {},
-        heading("Node by node", "K is the sum of these. Click one."),
-        div("tk-detail", this.note, this.heat.element, this.arithmetic),
+        this.besideMap,
+        heading("Heaviest shared fragments", "Point at one to find it."),
+        this.fragments,
       ),
-      html("section", {}, heading("Heaviest shared fragments", "Point at one to find it."), this.fragments),
     );
     this.heat.element.hidden = true;
   }
@@ -35,6 +38,8 @@ class Why {
       const [{ buffer, byteOffset, byteLength }] = buffers;
       this.heat.show(matrix, new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength)));
     }
+    // Under a tall map the arithmetic would be too far from the cell that was clicked.
+    (matrix.rows?.length > 7 ? this.besideMap : this.underMap).append(this.arithmetic);
     // An open pair stays open, and is worked out afresh, unless nodes came or went.
     const same = before === JSON.stringify([matrix.rows?.length, matrix.columns?.length]);
     this.open(same ? this.pair : null);
