@@ -31,9 +31,35 @@ class History(NamedTuple):
 class VotedPerceptron(ClassifierMixin, TreeEstimator):
     """Every perceptron met in training votes, weighted by how long it went without a mistake.
 
-    `kernel` is a kernel (by default the ordered one) or "precomputed". More than two classes are
-    learnt one against the rest. With `vote=False` the perceptrons are averaged instead, which makes
-    the decision linear: `kernel(x, support) @ dual_coef_.T`.
+    More than two classes are learnt one against the rest.
+
+    Parameters
+    ----------
+    kernel : Kernel or "precomputed", optional
+        By default `OrderedTreeKernel()`. With "precomputed", X is a matrix of kernel values.
+    epochs : int, default 10
+        How often training goes through the items.
+    vote : bool, default True
+        With False the perceptrons are averaged instead, which makes the decision linear:
+        `kernel.gram(X, support) @ dual_coef_.T`.
+    random_state : int, RandomState or None, default 0
+        Shuffles the items in each epoch.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The classes, sorted.
+    support_ : ndarray of int
+        The positions of the training items on which a mistake was made.
+    dual_coef_ : ndarray
+        Their coefficients in the averaged perceptron: a row for each class, or one row for two classes.
+
+    Examples
+    --------
+    >>> from tk_lib import Tree
+    >>> trees = [Tree.parse("(S owl sleeps)"), Tree.parse("(S owl eats)")]
+    >>> VotedPerceptron().fit(trees, ["rest", "meal"]).predict([Tree.parse("(S cat eats)")]).tolist()
+    ['meal']
     """
 
     def __init__(
@@ -46,6 +72,24 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         self.kernel, self.epochs, self.vote, self.random_state = kernel, epochs, vote, random_state
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Go through the items, and learn from each mistake.
+
+        Parameters
+        ----------
+        X : iterable of items, or a square matrix
+            What the kernel takes, or the Gram matrix if it is "precomputed".
+        y : array-like
+            Each item's class.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> VotedPerceptron("precomputed").fit(np.eye(2), ["a", "b"]).support_.tolist()
+        [0, 1]
+        """
         gram, corpus = self._gram(X)
         self.classes_, signs = self._targets(gram, y)
         histories = self._train(gram, signs, np.arange(len(gram)))
@@ -61,18 +105,70 @@ class VotedPerceptron(ClassifierMixin, TreeEstimator):
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """The share of votes from -1 to 1, or the averaged score; one column a class beyond two."""
+        """The share of votes, from -1 to 1, or without `vote` the averaged score.
+
+        Parameters
+        ----------
+        X : iterable of items, or a matrix
+            New items or, if the kernel is "precomputed", their values against the training items.
+
+        Returns
+        -------
+        ndarray of shape (len(X), classes)
+            Of two classes there is a single score for each item, which is positive for the second.
+
+        Examples
+        --------
+        >>> model = VotedPerceptron("precomputed").fit(np.eye(2), ["a", "b"])
+        >>> model.decision_function([[0, 1]]).round(2).tolist()
+        [1.0]
+        """
         scores = logs.to_float(self._scores(self._against_support(X), self.histories_))
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """The class with the best score.
+
+        Parameters
+        ----------
+        X : iterable of items, or a matrix
+            New items or, if the kernel is "precomputed", their values against the training items.
+
+        Returns
+        -------
+        ndarray of shape (len(X),)
+
+        Examples
+        --------
+        >>> VotedPerceptron("precomputed").fit(np.eye(2), ["a", "b"]).predict([[0, 1]]).tolist()
+        ['b']
+        """
         chosen = winners(self._scores(self._against_support(X), self.histories_))
         return np.asarray(self.classes_[chosen])
 
     def leave_one_out(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> NDArray[Any]:
         """Predict each example after training on the others, all from one Gram matrix.
 
-        With `groups`, an example's whole group is left out. This estimator itself is not fitted.
+        This estimator itself is not fitted.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+        groups : array-like, optional
+            Each example's group, which is then left out whole.
+
+        Returns
+        -------
+        ndarray of shape (len(X),)
+            The predicted classes.
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> trees = [Tree(root, [leaf]) for root in "AB" for leaf in ("x" + root, "y" + root)]
+        >>> VotedPerceptron().leave_one_out(trees, ["a", "a", "b", "b"]).tolist()
+        ['a', 'a', 'b', 'b']
         """
         gram, _ = clone(self)._gram(X)
         classes, signs = self._targets(gram, y)
