@@ -19,11 +19,11 @@ from tk_lib import (
     SumKernel,
     Tree,
     TreeClassifier,
-    read_labeled,
 )
 from tk_lib.common.progress import Progress
-from tk_lib.learners import svm, tiles, training
+from tk_lib.learners import search, svm, tiles, training
 from tk_lib.learners.folds import deal_folds
+from tk_lib.learners.search import Trial
 
 TREES, LABELS = tk_data.planted_trees(0)
 NEW, NEW_LABELS = tk_data.planted_trees(1, per_class=100)
@@ -46,12 +46,19 @@ def test_it_learns_structure_untuned_and_says_what_it_chose(capsys):
     model = TreeClassifier().fit(TREES, LABELS)
     assert model.score(NEW, NEW_LABELS) > 0.7
     assert {trial.kernel for trial in model.trials_} == {"partial", "subset", "ordered", "elastic"}
-    winner = max(model.trials_, key=lambda trial: trial.macro_f1)
-    assert tuple(model.best_params_.values()) == winner[:4]
-    assert model.report().splitlines()[3].split()[:2] == [winner.kernel, str(winner.decay)]
+    assert tuple(model.best_params_.values()) in [trial[:4] for trial in model.trials_]
+    assert model.report().splitlines()[3].split()[:2] == list(map(str, best(model)))
     again = TreeClassifier(**model.best_params_).fit(TREES, LABELS)
     assert np.array_equal(again.decision_function(NEW), model.decision_function(NEW))
     assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("items, winner", [(100, "partial"), (2500, "subset")])
+def test_the_usual_setting_is_left_only_for_a_clear_lead(items, winner):
+    trials = [Trial(*training.FAVOURITE, 0.8, 0.8, items), Trial("subset", 0.2, 10, None, 0.85, 0.85, items)]
+    choice = search.chosen(trials, training.FAVOURITE)
+    lines = search.table(trials, choice[:4])
+    assert choice.kernel == lines[2].split()[0] == winner and ("was kept" in lines[-1]) == (items == 100)
 
 
 def test_inner_scores_are_those_of_a_cross_validation():
@@ -208,6 +215,7 @@ def test_the_weights_of_a_sum_are_tuned_on_records(normalize):
 
 def test_many_items_are_searched_in_two_rounds(monkeypatch):
     monkeypatch.setattr(training, "FIRST_ROUND", 50)
+    monkeypatch.setattr(training, "ONE_ROUND", 75)
     model = TreeClassifier().fit(NEW, NEW_LABELS)
     finalists = {trial[:2] for trial in model.trials_ if trial.items == 200}
     assert {trial.items for trial in model.trials_} == {50, 200} and len(finalists) == 2
@@ -255,6 +263,18 @@ def test_large_pages_whose_kernel_overflows():
     pages = [page(rows, cell) for rows in (300, 500, 700, 900, 1100) for cell in ("<b></b>", "<img>")]
     model = TreeClassifier().fit(pages, ["bold", "picture"] * 5)
     assert list(model.predict([page(2000, "<img>"), page(20, "<b></b>")])) == ["picture", "bold"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_named_kernel_finds_the_small_decay_that_wide_trees_need():
+    random, y = np.random.default_rng(0), [0, 1] * 15
+
+    def row():
+        return Tree("tr", [Tree("td", [leaf]) for leaf in random.choice(list("abcd"), random.integers(2, 5))])
+
+    pages = [Tree("table", [*(row() for _ in range(random.integers(30, 90))), *["pq"[c]] * 12]) for c in y]
+    model = TreeClassifier("elastic").fit(pages[:16], y[:16])
+    assert model.best_params_["decay"] < 0.05 and model.score(pages[16:], y[16:]) > 0.9
 
 
 def test_forests_are_classified_and_explained():
@@ -330,10 +350,9 @@ def test_libreoffice_in_cross_validation():
     assert cross_val_score(TreeClassifier(), *tk_data.libreoffice(), cv=folds).mean() >= 0.70
 
 
-def test_questions_with_the_peers_settings(shared):
-    train, test = (
-        read_labeled(shared / f"data/trees/questions_{part}.trees.xz") for part in ("train", "test")
-    )
+@pytest.mark.downloads
+def test_questions_with_the_peers_settings():
+    train, test = tk_data.questions("train"), tk_data.questions("test")
     assert TreeClassifier("subset", decay=0.4, C=10).fit(*train).score(*test) == pytest.approx(
         0.916, abs=0.005
     )

@@ -141,12 +141,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         items = self.kernel.check(X) if isinstance(self.kernel, Kernel) else checked_trees(X)
         examples = examples_of(items, y, groups, sample_weight)
         training = Training(self, examples, client)
-        trials, machines, calibrated = training.run()
+        trials, best, machines, calibrated = training.run()
         if not machines.converged:
             message = "the SVM stopped short of its best solution; normalise the kernel, or lower C"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-        best, support = search.ranked(trials)[0], np.flatnonzero(machines.coef.any(axis=0))
+        support = np.flatnonzero(machines.coef.any(axis=0))
         self.kernel_ = training.kernel(search.Candidate(*best[:2])).fit(examples.only(support).items)
         self.classes_, self.trials_ = examples.classes, trials if training.is_search else []
         self.best_params_ = dict(zip(best._fields[:4], best, strict=False))
@@ -240,7 +240,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         """
         check_is_fitted(self)
         chosen = ", ".join(f"{name}={value!r}" for name, value in self.best_params_.items())
-        return "\n".join([f"Chosen: {chosen}", *search.table(self.trials_)])
+        return "\n".join(
+            [f"Chosen: {chosen}", *search.table(self.trials_, tuple(self.best_params_.values()))]
+        )
 
     def explain(self, tree: Item, k: int = 10, **options: Any) -> Any:
         """Find the nodes and fragments that pushed one prediction.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from ..kernels.base import WEIGHTS
 from . import svm
 from .examples import ClassWeight, Examples
 
-DECAYS = (0.01, 0.025, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
+DECAYS = (0.001, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
 FACTORS = (4, 0.25, 2, 0.5)  # by which one weight of a sum is changed
+CLEAR_LEAD = 2  # standard errors
 FEW = 300  # examples; up to here a fit is mostly Python, which threads only slow down
 
 
@@ -67,9 +69,10 @@ class Trial(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The trials of a search, and the held-out scores and the Gram matrix of the best."""
+    """The trials of a search, the one that it chose, and that one's held-out scores and Gram matrix."""
 
     trials: list[Trial]
+    choice: Trial
     scores: Floats
     gram: svm.Gram
 
@@ -79,6 +82,16 @@ def ranked(trials: Sequence[Trial]) -> list[Trial]:
     return sorted(trials, key=lambda trial: (-trial.items, -round(trial.macro_f1, 9)))
 
 
+def chosen(trials: Sequence[Trial], favourite: tuple[Any, ...] | None) -> Trial:
+    """The best trial, unless its lead over the `favourite` setting could well be luck."""
+    best = ranked(trials)[0]
+    for trial in trials:
+        standard_error = sqrt(trial.macro_f1 * (1 - trial.macro_f1) / trial.items)
+        if trial[:4] == favourite and best.macro_f1 <= trial.macro_f1 + CLEAR_LEAD * standard_error:
+            return trial
+    return best
+
+
 def search(
     examples: Examples,
     folds: Integers,
@@ -86,6 +99,7 @@ def search(
     neighbours: Neighbours,
     settings: Sequence[Setting],
     gram_of: Callable[[Candidate], svm.Gram],
+    favourite: tuple[Any, ...] | None,
     threads: int,
 ) -> Outcome:
     """Try each start, and then the best candidate's neighbours for as long as that helps."""
@@ -104,7 +118,9 @@ def search(
                     Trial(*candidate, *setting, *_quality(winners(scores), examples), len(examples))
                 )
                 if ranked(trials)[0] is trials[-1]:
-                    best, outcome = candidate, Outcome(trials, scores, gram)
+                    best = candidate
+                if chosen(trials, favourite) is trials[-1]:
+                    outcome = Outcome(trials, trials[-1], scores, gram)
             del gram
             if neighbours and not waiting:
                 waiting = [other for other in neighbours(best) if _key(other) not in map(_key, tried)]
@@ -165,10 +181,10 @@ def summed(parts: Sequence[svm.Gram], candidate: Candidate) -> svm.Gram:
     return svm.as_gram(gram)
 
 
-def table(trials: Sequence[Trial]) -> list[str]:
-    """The lines of a report: each candidate at its best setting, with a heading for each round."""
+def table(trials: Sequence[Trial], choice: tuple[Any, ...]) -> list[str]:
+    """The lines of a report: the choice, and each other candidate at its best setting, round by round."""
     rows: dict[int, dict[tuple[str, float | None], Trial]] = {}
-    for trial in ranked(trials):
+    for trial in sorted(ranked(trials), key=lambda trial: (-trial.items, trial[:4] != choice)):
         rows.setdefault(trial.items, {}).setdefault((_name(trial.kernel), trial.decay), trial)
     width = max([10, *(len(_name(trial.kernel)) + 1 for trial in trials)])
     lines = ["Inner cross-validation; the best of several scores flatters the winner:"] if trials else []
@@ -180,6 +196,11 @@ def table(trials: Sequence[Trial]) -> list[str]:
             lines.append(
                 f"{name:{width}}{decay or '':>6}{t.C:6g}  {weights:10}{t.macro_f1:8.1%}{t.accuracy:10.1%}"
             )
+    if (
+        trials
+        and ranked(trials)[0].macro_f1 > next(t for t in ranked(trials) if t[:4] == choice).macro_f1 + 1e-9
+    ):
+        lines.append("The first row is the usual choice. It was kept, since no other has a clear lead.")
     return lines
 
 

@@ -33,6 +33,9 @@ KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
 }
 SEARCHED = ("partial", "subset", "ordered", "elastic")
 COSTS = (10.0, 1.0, 100.0)  # of equal scores, the first wins
+# On a few hundred items, the best of twenty trials is mostly the luckiest, and does worse than this setting.
+FAVOURITE = ("partial", 0.4, 100.0, None)
+ONE_ROUND = 3_000  # more examples than this are searched in two rounds
 FIRST_ROUND, LAST_ROUND = 2_000, 8_000  # the examples on which all candidates, and two finalists, are tried
 
 
@@ -49,8 +52,8 @@ class Training:
         self.starts, self.settings = self._starts(), self._settings()
         self.threads = thread_count(n_jobs_of(self.kernel(self.starts[0])))
 
-    def run(self) -> tuple[list[Trial], svm.Machines, tuple[float, Floats]]:
-        """The trials, the machines of the best of them, and their calibration."""
+    def run(self) -> tuple[list[Trial], Trial, svm.Machines, tuple[float, Floats]]:
+        """The trials, the one that was chosen, its machines, and their calibration."""
         count, tunes_weights = len(self.examples), self.model.tune_weights
         starts, settings = self.starts, self.settings
         neighbours = (
@@ -59,7 +62,7 @@ class Training:
         # A search keeps the best matrix beside the one that it tries, and those of a sum's parts.
         last = min(count, LAST_ROUND, self._room(len(self.model.kernel.kernels) + 3 if tunes_weights else 2))
         # Kernel values cost more than training does, so only the finalists get a large matrix.
-        first = FIRST_ROUND if (len(starts) > 1 or self.tunes_decay) and last > 1.5 * FIRST_ROUND else 0
+        first = FIRST_ROUND if (len(starts) > 1 or self.tunes_decay) and last > ONE_ROUND else 0
         # For the progress bar, work is counted in kernel values.
         candidates = len(starts) + (len(neighbours(starts[0])) if neighbours else 0)
         rounds = [candidates * first**2, (2 if first else candidates) * last**2]
@@ -73,16 +76,17 @@ class Training:
                 (starts, settings), neighbours = self._finalists(early), None
             with progress.step(rounds[1]):
                 sample = self._sample(last)
-                trials, held_out, gram = self._search(sample, starts, neighbours, settings)
-            best = search.ranked(trials)[0]
-            warn_if_empty(kernel := self.kernel(Candidate(*best[:2])), gram)
+                trials, best, held_out, gram = self._search(sample, starts, neighbours, settings)
+            kernel = self.kernel(Candidate(*best[:2]))
+            if not self.tunes_decay:
+                warn_if_empty(kernel, gram)
             # A sum that was added up here differs from the kernel's own in the last digit.
             whole = gram if last == count and not tunes_weights else None
             del gram
             with progress.step(final):
                 machines = self._train(kernel, Setting(*best[2:4]), whole)
         tilt = sample.class_weights(best.class_weight)
-        return early + trials, machines, calibration.calibrate(held_out, sample.y, sample.weights, tilt)
+        return early + trials, best, machines, calibration.calibrate(held_out, sample.y, sample.weights, tilt)
 
     def kernel(self, candidate: Candidate) -> Kernel:
         """A new, unfitted kernel."""
@@ -118,7 +122,8 @@ class Training:
             with Progress("Kernel values", np.inf):  # the search has not begun
                 parts = [computed(Candidate(part, None)) for part in self.kernel(starts[0]).parts()]
             gram_of = partial(search.summed, parts)
-        return search.search(sample, folds, starts, neighbours, settings, gram_of, self.threads)
+        favourite = FAVOURITE if len(self.examples) <= ONE_ROUND else None
+        return search.search(sample, folds, starts, neighbours, settings, gram_of, favourite, self.threads)
 
     def _finalists(self, trials: list[Trial]) -> tuple[list[Candidate], list[Setting]]:
         """The winner meets the best other start, because a small sample favours too low a decay."""
@@ -152,7 +157,13 @@ class Training:
         if isinstance(kernel, Kernel):
             return [Candidate(kernel, decay)]
         names = [kernel] if kernel else SEARCHED
-        return [Candidate(name, KERNELS[name][1] if decay is None else decay) for name in names]
+        starts = [Candidate(name, KERNELS[name][1] if decay is None else decay) for name in names]
+        if kernel and self.tunes_decay:
+            # On large trees the usual decay and its neighbours may all see nothing, and so give no direction.
+            suggested = KERNELS[kernel][0](n_jobs=self.model.n_jobs).suggest_decay(self.examples.items)
+            if suggested <= KERNELS[kernel][1] / 4:
+                starts.insert(0, Candidate(kernel, min(search.DECAYS, key=lambda d: abs(d - suggested))))
+        return starts
 
     def _settings(self) -> list[Setting]:
         costs, weights = COSTS if self.model.C is None else [self.model.C], [self.model.class_weight]
