@@ -13,6 +13,7 @@ from tk_lib import OrderedTreeKernel, Tree
 from tk_lib.marking import Outline
 from tk_widgets import PRESETS, MarkingEditor, TreeEditor
 from tk_widgets.digits import short
+from tk_widgets.outline import boxes, condensed
 from tk_widgets.settings import KINDS
 from tk_widgets.sheet import Sheet
 
@@ -227,6 +228,14 @@ def test_moves_keep_every_subtree_and_its_folds(seed):
         assert new.parents[moved] == (anchor if where == "under" else new.parents[anchor])
         assert (moved < anchor) == (where == "before")
         assert {new.labels[n] for n in range(len(new)) if n not in sheet.shown} == set("lmn")
+
+
+def test_a_card_counts_equal_siblings_and_a_fold_names_like_ones():
+    tree = Tree.parse("(ul " + "(li a) " * 5 + "(li b) p p)")
+    assert condensed(tree) == Tree("ul", [Tree("5 × li", ["a"]), Tree("li", ["b"]), "p", "p"])
+    drawn = boxes(tree, {0, 3, 13})
+    assert drawn["texts"] == ["ul", "+2", "li", "+1", "4 × li", "p", "+1"]
+    assert sum(drawn["hidden"]) == len(tree) - 3
 
 
 def test_numbers_are_short():

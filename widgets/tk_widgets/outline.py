@@ -33,6 +33,25 @@ def outline(tree: Tree, across: int, levels: int) -> frozenset[int]:
     return frozenset(shown)
 
 
+def condensed(tree: Tree) -> Tree:
+    """With each long run of equal subtrees written once, as `5 × option`."""
+
+    def shape(node: int) -> object:
+        return tree.labels[node : node + tree.sizes[node]], tree.arities[node : node + tree.sizes[node]]
+
+    labels, arities, waiting = [], [], [(0, 1)]
+    while waiting:
+        node, times = waiting.pop()
+        children = []
+        for _, equal in groupby(tree.child_nodes[node], shape):
+            run = list(equal)
+            children += [(run[0], len(run))] if len(run) > RUN else [(child, 1) for child in run]
+        labels.append(f"{times} × " * (times > 1) + tree.labels[node])
+        arities.append(len(children))
+        waiting += reversed(children)
+    return Tree.from_preorder(labels, arities)
+
+
 def boxes(tree: Tree, shown: Collection[int]) -> Json:
     """The layout that the browser draws. A fold of like siblings says what they are: `12 × li`."""
     nodes, folds, arities, box_of = [0], [list[int]()], [0], {0: 0}

@@ -15,7 +15,7 @@ from tk_lib.kernels import TreeKernel
 
 from .base import Json
 from .digits import short
-from .outline import boxes, outline
+from .outline import boxes, condensed, outline
 from .settings import Settings
 
 MOST_PAIRS = 1_000_000  # of nodes
@@ -111,8 +111,8 @@ def _card(shared: SharedFragment, number: int, drawn: dict[int, Tree]) -> Json:
     tree = paired(shared.in_a.fragment, shared.in_b.fragment)
     sides = shared.in_a, shared.in_b
     face: Json
-    if len(tree) <= FRAGMENT_NODES:
-        face = {"view": boxes(tree, range(len(tree)))}
+    if len(brief := condensed(tree)) <= FRAGMENT_NODES:
+        face = {"view": boxes(brief, range(len(brief)))}
     else:
         differences = {card: list(_differences(other, tree)) for card, other in drawn.items()}
         like = min(differences, key=lambda card: len(differences[card]), default=None)
