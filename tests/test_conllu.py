@@ -217,3 +217,15 @@ def test_any_word_reads_back(form, tmp_path, monkeypatch):
     sentence = Sentence([Word(form, form, "X", -1, "root")])
     write_conllu([Paragraph([sentence])], "~/a.conllu")
     assert read_conllu("~/a.conllu")[0].sentences == (sentence,)
+
+
+def test_what_is_written_keeps_the_rules_of_ud():
+    words = [Word(form, form, "X", 0 if at else -1, space_after=False) for at, form in enumerate("abc")]
+    arcs = [Arc("coref", Span(0, 1, 2), Span(0, 0, 2)), Arc("coref", Span(0, 2, 3), Span(0, 1, 2))]
+    text = format_conllu(paragraphs := [Paragraph([Sentence(words)], arcs)])
+    assert "# global.Entity = eid-etype-head-other\n" in text and parse_conllu(text) == paragraphs
+    assert [row.split("\t")[-1] for row in text.splitlines()[-4:-1]] == [
+        "Entity=(e1--1|SpaceAfter=No",
+        "Entity=(e1--1)e1)|SpaceAfter=No",
+        "Entity=(e1--1)|LastSpaceAfter=No",
+    ]

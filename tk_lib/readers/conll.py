@@ -28,7 +28,7 @@ def blocks(text: str) -> Iterator[Block]:
     """A sentence ends where the numbers start again, so lost or added blank lines change nothing."""
     block, comments, has_words, columns = Block(), {}, False, COLUMNS
     for number, line in enumerate(text.split("\n"), 1):
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+        cells = list(map(str.strip, line.split("\t"))) if "\t" in line else line.split()
         if '""' in line:  # a spreadsheet quotes the cells that hold a quote, and doubles it
             cells = [cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell for cell in cells]
         if not any(cells) or cells[0].lstrip('"').startswith("#"):
@@ -73,7 +73,9 @@ def sentence(block: Block, phrases: Tree | None = None) -> Sentence:
             space = token_space and len(words) + 1 == token_end
         governor = None if head == "_" else int(head) - 1
         upos, relation, xpos, features = intern(upos), intern(relation), intern(xpos), intern(features)
-        words.append(Word(unescape(form), unescape(lemma), upos, governor, relation, xpos, features, space))
+        if "\\" in form or "\\" in lemma:
+            form, lemma = unescape(form), unescape(lemma)
+        words.append(Word._make((form, lemma, upos, governor, relation, xpos, features, space)))
     try:
         if phrases is None and "constituency" in block.comments:
             phrases = Tree.parse(block.comments["constituency"])

@@ -2,9 +2,8 @@
 
 import re
 import warnings
-from os import PathLike
-from pathlib import Path, PurePosixPath
-from typing import Any, TypedDict, Unpack, get_args
+from pathlib import PurePosixPath
+from typing import Any, get_args
 
 from ..tree import Tree
 from . import conll
@@ -15,26 +14,13 @@ from .html import Page
 from .lines import FILLER, is_treebank, trees_in, whole_lines
 from .records import read_records
 from .sentence import dependency_tree
-from .sources import Location, blame, decode, mapped, read_bytes
+from .sources import Location, as_path, blame, decode, mapped, read_bytes
 from .tables import read_table
 
 NEWICK = re.compile(r"\s*(?=[^\n]*;$)\(+[^\s(),]+,[^\s,)]", re.MULTILINE)
 
 
-class Options(TypedDict, total=False):
-    """The keywords of `read_examples`, which `read_trees` and `read_labeled` pass on."""
-
-    format: Format | None
-    encoding: str | None
-    pattern: str | None
-    column: str | int | None
-    name: str | None
-    by_folder: bool | None
-    classes: bool
-    text: bool
-
-
-def read_trees(path: Location, *, ignore_vectors: bool = False, **options: Unpack[Options]) -> list[Any]:
+def read_trees(path: Location, *, ignore_vectors: bool = False, **options: Any) -> list[Any]:
     """Read the trees of a file or a folder.
 
     Parameters
@@ -54,12 +40,12 @@ def read_trees(path: Location, *, ignore_vectors: bool = False, **options: Unpac
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("two.trees").write_text("(NP (N owl))\\n(NP (N bat))")
     >>> read_trees("two.trees")
     [Tree.parse('(NP (N owl))'), Tree.parse('(NP (N bat))')]
     """
-    options.setdefault("by_folder", False)
-    return _items(read_examples(path, **options), ignore_vectors)
+    return _items(read_examples(path, **{"by_folder": False} | options), ignore_vectors)
 
 
 def read_labeled(
@@ -67,7 +53,7 @@ def read_labeled(
     labels: Location | None = None,
     *,
     ignore_vectors: bool = False,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> tuple[list[Any], list[str]]:
     """Read trees and their classes, which stand beside the trees or are the names of the subfolders.
 
@@ -93,6 +79,7 @@ def read_labeled(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("two.csv").write_text("label,tree\\nbird,(N owl)\\nmammal,(N bat)")
     >>> read_labeled("two.csv")
     ([Tree.parse('(N owl)'), Tree.parse('(N bat)')], ['bird', 'mammal'])
@@ -100,13 +87,10 @@ def read_labeled(
     if labels is None:
         examples = read_examples(path, **options)
         classes = [_label(example) for example in examples]
-    elif not isinstance(labels, str | PathLike):
-        raise ValueError(f"labels must be the path of a file of classes, not {type(labels).__name__}")
     else:
-        options["by_folder"] = False
-        examples = read_examples(path, **options)
-        with blame(labels):
-            listing = decode(read_bytes(Path(labels).expanduser()), options.get("encoding"))
+        examples = read_examples(path, **options | {"by_folder": False})
+        with blame(file := as_path(labels)):
+            listing = decode(read_bytes(file), options.get("encoding"))
             classes = listed_classes(listing, examples)
     warn_of_twins(classes)
     return _items(examples, ignore_vectors), classes
@@ -155,6 +139,7 @@ def read_examples(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("one.dat").write_text("+1 |BT| (N owl) |ET| 7:0.5 |EV|")
     >>> read_examples("one.dat")
     [Example({'tree0': Tree.parse('(N owl)'), 'vector0': {'7': 0.5}}, label='1', line=1)]

@@ -5,7 +5,6 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Literal, TypeVar
 
@@ -31,7 +30,7 @@ PROSE = re.compile(r"(readme|licen[cs]e)(\..*)?|.*\.(md|css|js|py|svg|dtd|xsd)",
 
 def format_of(name: str, data: bytes) -> Format | None:
     """By the file's suffix, or else by how it starts."""
-    start = data[COMMENTS.match(data).end() :][:20_000]  # type: ignore[union-attr]
+    start = COMMENTS.sub(b"", data[:100_000], 1)[:20_000]
     kinds = (kind for kind, pattern in STARTS.items() if re.match(pattern, start))
     return SUFFIXES.get(plain_suffix(name)) or next(kinds, None)
 
@@ -40,10 +39,7 @@ def read_each(
     path: Location, pattern: str | None, format: Format | None, read: Callable[[str, PurePosixPath, bytes], T]
 ) -> list[T]:
     """Call `read` with each file's full name, its place in the folder or archive, and its bytes."""
-    if not isinstance(path, str | PathLike):
-        raise ValueError(f"expected the path of a file or a folder, not {type(path).__name__}")
-    path = Path(path).expanduser()
-    with blame(path):
+    with blame(path := sources.as_path(path)):
         if not path.is_dir() and not sources.ARCHIVE.search(path.name):
             return [read(str(path), PurePosixPath(path.name), sources.read_bytes(path))]
         contents = sources.folder_contents(path) if path.is_dir() else sources.archive_contents(path)
@@ -52,8 +48,8 @@ def read_each(
 
     def read_one(place: PurePosixPath) -> None:
         try:
-            with blame(path / place):
-                results.append(read(str(path / place), place, contents[place]()))
+            with blame(file := str(path / place)):
+                results.append(read(file, place, contents[place]()))
         except ValueError as error:
             faults.append(str(error))
 
@@ -68,8 +64,9 @@ def _choose(
     contents: Contents, pattern: str | None, format: Format | None, path: Path
 ) -> list[PurePosixPath]:
     visible = {p for p in contents if not p.name.startswith(".") and ".ipynb_checkpoints" not in p.parts}
+    files = {p.parts for p in visible}
     pages = {p.with_suffix("") for p in visible if SUFFIXES.get(p.suffix.lower()) == "html"}
-    places = sorted((p for p in visible if not _is_companion(p, visible, pages)), key=_numbers_in_order)
+    places = sorted((p for p in visible if not _is_companion(p, files, pages)), key=_numbers_in_order)
     if pattern:
         chosen = [place for place in places if _matches(place, pattern)]
     else:
@@ -88,12 +85,14 @@ def _matches(place: PurePosixPath, pattern: str) -> bool:
     return ("/" / place).match("/" * ("/" in pattern) + pattern)
 
 
-def _is_companion(place: PurePosixPath, files: set[PurePosixPath], pages: set[PurePosixPath]) -> bool:
+def _is_companion(place: PurePosixPath, files: set[tuple[str, ...]], pages: set[PurePosixPath]) -> bool:
     """Whether it is named after another file: a backup such as `a.xml.old`, or a saved page's `a_files/`."""
     bare = place.name.strip("#~$")
-    if any(place.parent / name in files for name in {bare, bare.rpartition(".")[0]} - {place.name}):
+    if any((*place.parts[:-1], name) in files for name in {bare, bare.rpartition(".")[0]} - {place.name}):
         return True
-    return any(f.parent / re.sub(r"[-_. ][^-_. ]+$", "", f.name) in pages for f in place.parents[:-1])
+    return bool(pages) and any(
+        f.parent / re.sub(r"[-_. ][^-_. ]+$", "", f.name) in pages for f in place.parents[:-1]
+    )
 
 
 def _of_one_kind(

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from .. import limits
@@ -33,18 +33,13 @@ def words(text: str | None) -> list[str]:
     return [f'"{word}"' for word in normalize("NFC", text or "").split()]
 
 
-class _Inside(NamedTuple):
-    tree: Tree
-    node: int
-
-
 def nested_tree(nested: Any) -> Tree:
     def split(node: Any) -> Parts:
         if isinstance(node, Tree):
-            return split(_Inside(node, 0))
-        if isinstance(node, _Inside):  # `children` would copy each subtree, which is slow on a deep tree
-            tree = node.tree
-            return tree.labels[node.node], [_Inside(tree, child) for child in tree.child_nodes[node.node]]
+            node = zip(node.labels, node.arities, strict=True)
+        if isinstance(node, zip):  # nodes are asked for in pre-order, the order in which a Tree holds them
+            label, arity = next(node)
+            return label, [node] * arity
         if not isinstance(node, tuple | list):
             return node, ()
         if hasattr(node, "label"):  # a list of its children alone: the first would be taken for the label

@@ -112,8 +112,9 @@ class Sentence:
             raise ValueError("the sentence is not parsed: it has neither heads nor a constituency tree")
 
     def _check_heads(self) -> None:
+        places = range(-1, len(self))
         for word in self.words:
-            if word.head is None or not -1 <= word.head < len(self):
+            if word.head is None or word.head not in places:
                 raise ValueError(f"the head of {word.form!r} is not a word of its sentence")
         if len(self.depths) != len(self):
             raise ValueError("the heads of the sentence form a cycle")
@@ -161,7 +162,8 @@ class Sentence:
         while waiting:
             index, depth = waiting.pop()
             depths[index] = depth
-            waiting += [(dependent, depth + 1) for dependent in self.dependents[index]]
+            for dependent in self.dependents[index]:
+                waiting.append((dependent, depth + 1))
         return depths
 
     def head_of(self, start: int, end: int) -> int:

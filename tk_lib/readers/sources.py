@@ -42,6 +42,12 @@ def blame(path: object) -> Iterator[None]:
         raise ValueError(f"{path}: cannot unpack it; it is damaged, cut short or misnamed: {error}") from None
 
 
+def as_path(location: Location) -> Path:
+    if not isinstance(location, str | os.PathLike):
+        raise ValueError(f"expected the path of a file or a folder, not {type(location).__name__}")
+    return Path(location).expanduser()
+
+
 def mapped(read: Callable[[Any], T], parts: Iterable[Any], total: int | None = None) -> list[T]:
     """Read each part, with a progress bar if that takes long. Parts without a length need a `total`."""
     results = []
@@ -54,8 +60,7 @@ def mapped(read: Callable[[Any], T], parts: Iterable[Any], total: int | None = N
 
 def plain_suffix(name: str) -> str:
     """The suffix that tells the format: ".xml" for "a.XML.gz"."""
-    path = PurePosixPath(name.lower())
-    return (path.with_suffix("") if path.suffix in COMPRESSORS else path).suffix
+    return match[1] if (match := re.search(r"(\.[^.]+?)(\.(gz|bz2|xz))?$", name.lower())) else ""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -104,7 +109,7 @@ def folder_contents(folder: Path) -> Contents:
 
 
 def _raise(error: OSError) -> None:
-    raise error
+    raise error  # or a folder that may not be read would pass for an empty one
 
 
 def archive_contents(archive: Path) -> Contents:
@@ -135,7 +140,7 @@ def _open_members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 def _unpack(file: IO[bytes], name: str, used: int = 0) -> bytes:
-    opener = COMPRESSORS.get(PurePosixPath(name.lower()).suffix)
+    opener = COMPRESSORS.get(name[name.rfind(".") :].lower())
     stream, data = opener(file) if opener else file, io.BytesIO()
     while block := stream.read(2**20):
         data.write(block)

@@ -1,7 +1,6 @@
 """Saving trees as brackets."""
 
 from collections.abc import Iterable, Mapping, Set
-from pathlib import Path
 from typing import Any
 
 from ..brackets import NEEDS_ESCAPE, escape
@@ -9,7 +8,7 @@ from ..tree import Tree
 from .example import Pair
 from .folders import SUFFIXES
 from .records import plain_number
-from .sources import ARCHIVE, Location, plain_suffix, write_bytes
+from .sources import ARCHIVE, Location, as_path, plain_suffix, write_bytes
 
 
 def write_trees(path: Location, trees: Iterable[Any], labels: Iterable[object] | None = None) -> None:
@@ -27,10 +26,11 @@ def write_trees(path: Location, trees: Iterable[Any], labels: Iterable[object] |
     Examples
     --------
     >>> write_trees("two.trees", [Tree.parse("(N owl)"), Tree.parse("(N bat)")], ["bird", "mammal"])
+    >>> from pathlib import Path
     >>> Path("two.trees").read_text()
     'bird\\t(N owl)\\nmammal\\t(N bat)\\n'
     """
-    path = Path(path).expanduser()
+    path = as_path(path)
     if plain_suffix(path.name) in SUFFIXES or ARCHIVE.search(path.name):
         raise ValueError(f"{path}: write_trees writes brackets; use a name such as {path.stem}.trees")
     items = [trees] if isinstance(trees, Tree) else list(trees)

@@ -35,11 +35,12 @@ def _notes(document: Sequence[Block], key: str) -> Iterator[Note]:
                         yield Note(item.removeprefix(key), Span(sentence, end - (not is_empty), end), line)
 
 
-def _entity_id(mention: str, fields: list[str]) -> str:
+def _entity_id(mention: str, place: int | None) -> str:
     """Where the fields are not declared, the id is the first that has a digit in it."""
     values = mention.split("-")
-    declared = [value for value, field in zip(values, fields, strict=False) if field in ("eid", "GRP")]
-    return (declared or [value for value in values if re.search(r"\d", value)] or values)[0]
+    if place is not None:
+        return values[place if place < len(values) else 0]  # the end of a mention may give the id alone
+    return next((value for value in values if re.search(r"\d", value)), values[0])
 
 
 def read_entities(document: Sequence[Block], fields: str) -> dict[str, list[Span]]:
@@ -48,6 +49,7 @@ def read_entities(document: Sequence[Block], fields: str) -> dict[str, list[Span
     for note in [] if notes else _notes(document, "coref_chains="):
         ends = [(end, n) for end in STANZA for n in re.findall(rf"{end}-(?:repr-)?id(\d+)", note.value)]
         notes.append(note._replace(value="".join(STANZA[end].format(number) for end, number in ends)))
+    place = next((i for i, field in enumerate(fields.split("-")) if field in ("eid", "GRP")), None)
     entities: dict[str, list[Span]] = defaultdict(list)
     unclosed: dict[str, list[Note]] = defaultdict(list)
     in_parts: dict[tuple[str, int], Span] = {}  # the latest mention in parts, by entity and sentence
@@ -55,7 +57,7 @@ def read_entities(document: Sequence[Block], fields: str) -> dict[str, list[Span
         if BRACKET.sub("", note.value):
             raise ValueError(f"line {note.line}: cannot read Entity={note.value}")
         for bracket in BRACKET.finditer(note.value):
-            name = ENTITY.match(_entity_id(bracket["opens"] or bracket["closes"], fields.split("-")))
+            name = ENTITY.match(_entity_id(bracket["opens"] or bracket["closes"], place))
             assert name  # every part of the pattern is optional
             if bracket["opens"]:
                 unclosed[name[0]].append(note)
@@ -106,17 +108,21 @@ def entity_notes(paragraph: Paragraph, first_number: int) -> tuple[dict[tuple[in
             if arc.target not in numbers:
                 numbers[arc.target], first_number = first_number, first_number + 1
             numbers[arc.source] = numbers[arc.target]
-    opening: dict[tuple[int, int], str] = defaultdict(str)
-    closing: dict[tuple[int, int], str] = defaultdict(str)
+    notes: dict[tuple[int, int], str] = defaultdict(str)
     for span in sorted(numbers, key=lambda span: (span.start, -span.end)):
         first, last = (span.sentence, span.start), (span.sentence, span.end - 1)
         sentence = paragraph.sentences[span.sentence]
         head = sentence.head_of(span.start, span.end) if sentence.has_dependencies else span.start
-        opening[first] += f"(e{numbers[span]}--{head - span.start + 1}" + ")" * (first == last)
+        opening = f"(e{numbers[span]}--{head - span.start + 1}"
+        # The order that CorefUD asks for: ends come before beginnings, and a one-word mention is innermost.
         if first != last:
-            closing[last] = f"e{numbers[span]})" + closing[last]
-    # Ends come first, since an opening with an end after it would read as one bracket.
-    return {word: closing[word] + opening[word] for word in [*opening, *closing]}, first_number
+            notes[first] += opening
+            notes[last] = f"e{numbers[span]})" + notes[last]
+        else:
+            notes[first] = (
+                notes[first] + opening + ")" if "(" in notes[first] else opening + ")" + notes[first]
+            )
+    return notes, first_number
 
 
 def discourse_notes(paragraph: Paragraph, first_number: int) -> tuple[dict[tuple[int, int], str], int]:

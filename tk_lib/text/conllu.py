@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Literal
 
 from ..brackets import escape
 from ..readers import conll
 from ..readers.folders import read_each
-from ..readers.sources import Location, decode, mapped, write_bytes
+from ..readers.sources import Location, as_path, decode, mapped, write_bytes
 from ..tree import Tree
 from .annotations import discourse_notes, entity_notes, read_discourse, read_entities
 from .paragraph import Paragraph, Sentence, Word, coreference_arcs
@@ -51,6 +51,7 @@ def read_conllu(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> _ = Path("rain.conllu").write_text("1 Rain rain NOUN _ _ 0 root _ _")
     >>> read_conllu("rain.conllu")
     [<Paragraph 'Rain'; sentences: 1, arcs: 0>]
@@ -141,7 +142,7 @@ def write_conllu(paragraphs: Iterable[Paragraph], path: Location) -> None:
     >>> read_conllu("rain.conllu")[0].text
     'Rain'
     """
-    write_bytes(Path(path).expanduser(), format_conllu(paragraphs).encode())
+    write_bytes(as_path(path), format_conllu(paragraphs).encode())
 
 
 def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
@@ -179,8 +180,15 @@ def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
                 if sentence.phrases is not None:
                     lines.append(f"# constituency = {sentence.phrases}")
                 for at, word in enumerate(sentence.words):
+                    is_last = (index + 1, at + 1) == (len(paragraph), len(sentence))
                     lines.append(
-                        _row(at, word, Discourse=units.get((index, at)), Entity=entities.get((index, at)))
+                        _row(
+                            at,
+                            word,
+                            is_last,
+                            Discourse=units.get((index, at)),
+                            Entity=entities.get((index, at)),
+                        )
                     )
                 lines.append("")
     text = "\n".join([*lines, ""])
@@ -193,8 +201,9 @@ def format_conllu(paragraphs: Iterable[Paragraph]) -> str:
     return text
 
 
-def _row(index: int, word: Word, **notes: str | None) -> str:
-    notes["SpaceAfter"] = None if word.space_after else "No"
+def _row(index: int, word: Word, is_last: bool, **notes: str | None) -> str:
+    # UD forbids SpaceAfter=No at the end of a paragraph, so there the attribute has another name.
+    notes["LastSpaceAfter" if is_last else "SpaceAfter"] = None if word.space_after else "No"
     misc = "|".join(f"{key}={value}" for key, value in notes.items() if value)
     head = "_" if word.head is None else str(word.head + 1)
     spellings = [escape(word.form, UNSAFE), escape(word.lemma, UNSAFE)]

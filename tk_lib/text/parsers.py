@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..readers.objects import grow
 from ..tree import Tree
 from .paragraph import Paragraph, Sentence, Span, Word, coreference_arcs
 
@@ -219,15 +220,8 @@ def _stanza_word(word: Any) -> Word:
 
 
 def _stanza_tree(root: Any) -> Tree | None:
-    if root is None:
-        return None
-    labels, arities, waiting = [], [], [root]
-    while waiting:  # its printed form leaves spaces inside tokens unescaped
-        node = waiting.pop()
-        labels.append(node.label)
-        arities.append(len(node.children))
-        waiting += reversed(node.children)
-    return Tree.from_preorder(labels, arities)
+    # Its printed form leaves spaces inside tokens unescaped, so walk it.
+    return None if root is None else grow(root, lambda node: (node.label, node.children))
 
 
 def from_spacy(document: Any) -> Paragraph:

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from textwrap import fill
+from typing import Any
 
 from ..drawing import Drawing, draw
 from .extend import KINDS, extensions, linked_trees
-from .forms import Form, Words
 from .paragraph import Paragraph
 
 
-def draw_paragraph(
-    paragraph: Paragraph,
-    links: Collection[str] | None = KINDS,
-    *,
-    form: Form = None,
-    words: Words = "lemma",
-    within: bool = True,
-) -> Drawing:
+def draw_paragraph(paragraph: Paragraph, links: Collection[str] | None = KINDS, **options: Any) -> Drawing:
     r"""Draw the sentence trees, with an arrow for each arc.
 
     Parameters
     ----------
     paragraph : Paragraph
         The paragraph to draw.
-    links, form, words, within
-        As for `extended_trees`.
+    links : collection of str or None, default ("coref", "rst")
+        The kinds of arc to show, or None for all.
+    **options
+        `form`, `words` and `within`, as for `extended_trees`.
 
     Returns
     -------
@@ -41,7 +36,7 @@ def draw_paragraph(
     >>> (paragraph,) = parse_conllu("\n".join(rows))
     >>> picture = draw_paragraph(link(paragraph))
     """
-    trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
+    trees, node_links = linked_trees(paragraph, links, **options)
     # Coreference joins nodes deep in the trees, where a label would hide other nodes.
     names = [link.relation or ("" if link.kind == "coref" else link.kind) for link in node_links]
     return draw(
@@ -53,22 +48,17 @@ def draw_paragraph(
     )
 
 
-def draw_extensions(
-    paragraph: Paragraph,
-    links: Collection[str] | None = KINDS,
-    *,
-    form: Form = None,
-    words: Words = "lemma",
-    within: bool = True,
-) -> Drawing:
+def draw_extensions(paragraph: Paragraph, links: Collection[str] | None = KINDS, **options: Any) -> Drawing:
     r"""Draw each extension that no other contains, with its graft in orange.
 
     Parameters
     ----------
     paragraph : Paragraph
         The paragraph to draw.
-    links, form, words, within
-        As for `extended_trees`.
+    links : collection of str or None, default ("coref", "rst")
+        The kinds of arc to show, or None for all.
+    **options
+        `form`, `words` and `within`, as for `extended_trees`.
 
     Returns
     -------
@@ -83,7 +73,7 @@ def draw_extensions(
     >>> (paragraph,) = parse_conllu("\n".join(rows))
     >>> picture = draw_extensions(link(paragraph))
     """
-    found = extensions(*linked_trees(paragraph, links, form=form, words=words, within=within))
+    found = extensions(*linked_trees(paragraph, links, **options))
     return draw(
         [extension.tree for extension in found],
         [f"sentence {extension.host}, with a graft from sentence {extension.donor}" for extension in found],
