@@ -1,8 +1,13 @@
-"""Time `top_fragments` and `explain`, and compare the search with one of ten times the effort."""
+"""Time `top_fragments` and `explain`, and compare the search with one of ten times the effort.
+
+The weight is the mean logarithm, to base 10, of the ten fragments' sum. It compares versions of the search.
+"""
 
 import time
+import warnings
+from decimal import Decimal
 from itertools import pairwise
-from statistics import median
+from statistics import mean, median
 
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -13,42 +18,58 @@ import tk_lib as tk
 KERNELS = tk.SubsetTreeKernel, tk.PartialTreeKernel, tk.OrderedTreeKernel, tk.ElasticTreeKernel
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), 1000 * (time.process_time() - start)
+def fragments_of_pair(kernel, pair, effort=1):
+    top = tk.top_fragments(kernel, *pair, effort=effort)
+    return [found.value for found in top], top.proven
 
 
-def measure(name, kernel, pairs):
-    tk.top_fragments(kernel, *pairs[0])  # compile
-    tops, times = zip(*(timed(tk.top_fragments, kernel, a, b) for a, b in pairs), strict=True)
-    longer = [tk.top_fragments(kernel, a, b, effort=10) for a, b in pairs]
-    ratios = [
-        sum(f.share for f in x) / sum(f.share for f in y) for x, y in zip(tops, longer, strict=True) if y
-    ]
+def fragments_of_model(model, tree, effort=1):
+    why = tk.explain(model, tree, effort=effort)
+    return [found.contribution for found in why.fragments], why.proven
+
+
+def weight(results):
+    return mean(float(sum(abs(Decimal(x)) for x in values).log10()) for values, _ in results if values)
+
+
+def measure(name, kernel, search, subject, cases):
+    search(subject, cases[0])  # compile
+    results, times = [], []
+    for case in cases:
+        start = time.process_time()
+        results.append(search(subject, case))
+        times.append(1000 * (time.process_time() - start))
+    longer = [search(subject, case, effort=10) for case in cases]
     print(
-        f"{name:22} {kernel.kind:8} decay {kernel.decay}: "
-        f"median {median(times):4.0f} ms, worst {max(times):4.0f} ms, "
-        f"{sum(top.proven for top in tops)} of {len(tops)} proven, "
-        f"at least {min(ratios):.0%} of the longer search's weight"
+        f"{name:26} {kernel.kind:8} decay {kernel.decay}: median {median(times):4.0f} ms, "
+        f"worst {max(times):4.0f} ms, {sum(proven for _, proven in results):2} of {len(cases):2} proven, "
+        f"weight {weight(results):5.2f}, with ten times the effort {weight(longer):5.2f}"
     )
 
 
 def main():
-    small = tk_data.planted_trees(sizes=(30, 30))[0][:10]
-    edited = [(tree, tree.replace(len(tree) - 1, tk.Tree("new"))) for tree in small]
-    pages = [page for page in tk_data.apache()[0] if 370 <= len(page) <= 430][:5]
-    for name, pairs in ("30 nodes, one edit", edited), ("two 400-node pages", list(pairwise(pages))):
-        for family in KERNELS:
-            for decay in 0.4, 1.0:
-                measure(name, family(decay), pairs)
+    warnings.simplefilter("ignore")  # some of these decays suit no learner
+    questions, classes = tk_data.questions()
+    small = tk_data.planted_trees(seed=1, sizes=(30, 30))[0][:10]
+    pairs = {
+        "two questions": list(pairwise(questions[100:111])),
+        "30 nodes, one edit": [(tree, tree.replace(len(tree) - 1, tk.Tree("new"))) for tree in small],
+        "two pages of 200-400 nodes": list(
+            pairwise([p for p in tk_data.gimp()[0] if 200 <= len(p) <= 400][:5])
+        ),
+    }
+    for name, cases in pairs.items():
+        for kernel in (family(decay) for family in KERNELS for decay in (0.4, 1.0)):
+            measure(name, kernel, fragments_of_pair, kernel, cases)
 
-    trees, labels = tk_data.planted_trees(per_class=1500)
-    for family in KERNELS:
-        model = make_pipeline(family(), SVC(kernel="precomputed")).fit(trees[5:], labels[5:])
-        times = [timed(tk.explain, model, tree)[1] for tree in trees[:5]]
-        print(
-            f"explain, {family.kind:8} {len(model[-1].support_)} support trees: median {median(times):.0f} ms"
-        )
+    corpora = {
+        "a model of 5,447 questions": (questions, [name == "ENTY" for name in classes], 0.4),
+        "a model of 226 pages": (*tk_data.libreoffice(), 0.2),
+    }
+    for name, (trees, labels, decay) in corpora.items():
+        for kernel in (family(decay, n_jobs=1) for family in KERNELS):
+            model = make_pipeline(kernel, SVC(kernel="precomputed")).fit(trees[5:], labels[5:])
+            measure(name, kernel, fragments_of_model, model, trees[:5])
 
 
 if __name__ == "__main__":

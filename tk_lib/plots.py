@@ -35,7 +35,31 @@ class Plot(Figure):
 
 
 def gram_heatmap(gram: ArrayLike, labels: ArrayLike | None = None, ax: Axes | None = None) -> Any:
-    """The matrix sorted by class. Bright blocks are classes; a lone diagonal wants a lower decay."""
+    """Draw a Gram matrix as a heat map, sorted by class.
+
+    Bright blocks on the diagonal mean that the kernel sees the classes. If only the diagonal itself is
+    bright, each tree resembles only itself, and the decay should be smaller.
+
+    Parameters
+    ----------
+    gram : array of shape (n, n)
+        The Gram matrix, as `kernel.gram(trees)` gives it.
+    labels : array of shape (n,), optional
+        The class of each tree.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib Figure
+        It shows itself in a notebook, and `savefig` saves it.
+
+    Examples
+    --------
+    >>> from tk_lib import OrderedTreeKernel
+    >>> gram = OrderedTreeKernel().gram(map(Tree.parse, ["(ul li)", "(ul li li)", "(p a)"]))
+    >>> gram_heatmap(gram, ["list", "list", "text"]).savefig("gram.png")
+    """
     matrix, classes, codes = _checked(gram, labels)
     size, order = len(matrix), np.argsort(codes, kind="stable")
     edges = np.linspace(0, size, min(size, PIXELS) + 1).round().astype(int)
@@ -59,7 +83,28 @@ def gram_heatmap(gram: ArrayLike, labels: ArrayLike | None = None, ax: Axes | No
 
 
 def kernel_map(gram: ArrayLike, labels: ArrayLike | None = None, ax: Axes | None = None) -> Any:
-    """Each tree as a point, on the two directions in which the trees' fragments vary most."""
+    """Draw each tree as a point, along the two directions in which the trees vary most (kernel PCA).
+
+    Parameters
+    ----------
+    gram : array of shape (n, n)
+        The Gram matrix, as `kernel.gram(trees)` gives it.
+    labels : array of shape (n,), optional
+        The class of each tree.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib Figure
+        It shows itself in a notebook, and `savefig` saves it.
+
+    Examples
+    --------
+    >>> from tk_lib import OrderedTreeKernel
+    >>> gram = OrderedTreeKernel().gram(map(Tree.parse, ["(ul li)", "(ul li li)", "(p a)"]))
+    >>> kernel_map(gram, ["list", "list", "text"]).savefig("map.png")
+    """
     matrix, classes, codes = _checked(gram, labels)
     pca = KernelPCA(2, kernel="precomputed", eigen_solver="randomized", random_state=0)
     x, y = pca.fit_transform(matrix).T
@@ -82,7 +127,30 @@ def kernel_map(gram: ArrayLike, labels: ArrayLike | None = None, ax: Axes | None
 
 
 def nearest(kernel: Kernel, tree: Item, trees: Iterable[Item], k: int = 3) -> list[tuple[int, float]]:
-    """The positions in `trees` of the `k` with the highest kernel value against `tree`, and those values."""
+    """Find the trees that are most like one tree.
+
+    Parameters
+    ----------
+    kernel : Kernel
+        It measures the likeness.
+    tree : Tree or forest
+        The tree whose neighbours are wanted.
+    trees : iterable of Tree or of forests
+        The candidates.
+    k : int, default 3
+        The most neighbours to give.
+
+    Returns
+    -------
+    list of (int, float)
+        Each neighbour's position in `trees` and its kernel value, the highest first.
+
+    Examples
+    --------
+    >>> from tk_lib import OrderedTreeKernel
+    >>> nearest(OrderedTreeKernel(), Tree.parse("(ul li)"), map(Tree.parse, ["(p a)", "(ul li)"]), k=1)
+    [(1, 1.0)]
+    """
     if k < 1:
         raise ValueError(f"k must be 1 or more, not {k!r}")
     values = kernel.gram([tree], trees)[0]
@@ -92,7 +160,26 @@ def nearest(kernel: Kernel, tree: Item, trees: Iterable[Item], k: int = 3) -> li
 def draw_neighbours(
     kernel: Kernel, tree: Item, trees: Iterable[Item], labels: ArrayLike | None = None, k: int = 3
 ) -> Drawing:
-    """A tree, and beside it its `nearest` with their positions, classes and kernel values."""
+    """Draw a tree beside the trees that are most like it, with their positions, classes and kernel values.
+
+    Parameters
+    ----------
+    kernel, tree, trees, k
+        As in `nearest`.
+    labels : array, optional
+        The class of each of `trees`.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> from tk_lib import OrderedTreeKernel
+    >>> trees = [Tree.parse("(p a)"), Tree.parse("(ul li)")]
+    >>> "#1 list: 1" in draw_neighbours(OrderedTreeKernel(), trees[1], trees, ["text", "list"]).svg
+    True
+    """
     forests = as_forests(trees)
     check_consistent_length(forests, labels)
     names = [""] * len(forests) if labels is None else [f" {label}" for label in np.asarray(labels)]

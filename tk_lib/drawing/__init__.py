@@ -34,11 +34,35 @@ Arc = tuple[End, End] | tuple[End, End, str]
 
 @dataclass(frozen=True, repr=False)
 class Drawing:
-    """A picture that shows itself in a notebook."""
+    """A picture that shows itself in a notebook. `draw` returns it.
+
+    Attributes
+    ----------
+    svg : str
+        The picture as SVG text.
+
+    Examples
+    --------
+    >>> draw("(NP (D the) (N owl))").svg[:4]
+    '<svg'
+    """
 
     svg: str
 
     def save(self, path: str | Path) -> None:
+        """Write the picture to an SVG file.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file. It is replaced if it exists.
+
+        Examples
+        --------
+        >>> draw("(NP (D the) (N owl))").save("owl.svg")
+        >>> "owl" in Path("owl.svg").read_text(encoding="utf-8")
+        True
+        """
         Path(path).write_text(self.svg, encoding="utf-8")
 
     def _repr_svg_(self) -> str:
@@ -57,7 +81,30 @@ def tree_svg(
     embedded: bool = False,
     max_nodes: int = 200,
 ) -> str:
-    """One tree as SVG text. See `draw` for the options."""
+    """One tree as SVG text.
+
+    Parameters
+    ----------
+    tree : Tree
+        The tree.
+    highlight : nodes, or mapping from colours to nodes, optional
+        The nodes to colour, as in `draw`.
+    weights : sequence of float, or mapping from nodes to float, optional
+        They shade the nodes blue (positive) or orange (negative).
+    caption : str, optional
+        It stands under the tree.
+    embedded, max_nodes
+        As in `draw`.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> "the subject" in tree_svg(Tree.parse("(S (NP owls) (VP hunt))"), [1, 2], caption="the subject")
+    True
+    """
     return draw([tree], [caption], [highlight], weights=[weights], embedded=embedded, max_nodes=max_nodes).svg
 
 
@@ -73,16 +120,41 @@ def draw(
     width: int = 860,
     max_nodes: int = 200,
 ) -> Drawing:
-    """Trees side by side, in rows that wrap at `width` pixels.
+    """Draw trees side by side. A node is named by its index in pre-order.
 
-    `captions`, `highlights` and `weights` hold one item (or None) for each tree:
-    - a caption stands under its tree, and may have several lines;
-    - a highlight is some nodes, or a mapping from names in `COLOURS` to nodes. With `embedded`,
-      a dashed path joins each of them to its nearest ancestor of that colour;
-    - weights, one a node or a mapping from nodes, shade nodes blue (positive) or orange (negative).
+    Parameters
+    ----------
+    trees : Tree, str or iterable of these
+        The trees, as objects or in brackets.
+    captions : iterable, optional
+        One caption, or None, for each tree. It stands under its tree, and may have several lines.
+    highlights : iterable, optional
+        For each tree, None or the nodes to colour blue. A mapping such as `{"orange": [1, 2]}` chooses
+        among the colours blue, orange, green, pink, yellow and grey.
+    weights : iterable, optional
+        For each tree, None or a number for each node, as a sequence or as a mapping from nodes. They shade
+        the nodes blue (positive) or orange (negative).
+    arcs : iterable, optional
+        Arrows between nodes, each as `((tree, node), (tree, node), "label")`, where `tree` is a position
+        in `trees`. The label may be left out.
+    embedded : bool, default False
+        Whether a dashed path joins each highlighted node to its nearest ancestor of the same colour.
+    title : str, optional
+        It stands above the whole picture.
+    width : int, default 860
+        The number of pixels at which a row of trees wraps.
+    max_nodes : int, default 200
+        Of a larger tree, the coloured nodes and the top levels are drawn, and `+n` stands for the rest.
 
-    An arc `((tree, node), (tree, node), "label")` is an arrow; `tree` is a position in `trees`.
-    Of a tree past `max_nodes`, the coloured nodes and the top are drawn, and `+n` stands for the rest.
+    Returns
+    -------
+    Drawing
+        It shows itself in a notebook, and `save` writes it to a file.
+
+    Examples
+    --------
+    >>> draw(["(NP (D the) (N owl))", "(NP (D a) (N cat))"], ["a", "b"], [{"green": [3, 4]}, None])
+    <Drawing>
     """
     items = [trees] if isinstance(trees, Tree | str) else trees
     parsed = [Tree.parse(tree) if isinstance(tree, str) else tree for tree in items]

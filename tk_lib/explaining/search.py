@@ -25,9 +25,9 @@ from .counting import B_MINUS, B_PLUS, A, Open
 from .places import Places
 
 TIE = 1e-9  # logarithms this close are equal
-# The bound hopes for the best in each tree alone, which misleads the beam on large trees. So each width
-# is also tried with less trust in the gains. Those tries find heavier fragments, but they prove nothing.
-TRUSTS = 1.0, 0.5, 0.7, 0.35
+# The bound hopes for the best in each tree alone, which misleads the beam on large trees. So where it is
+# far above what was found, beams with less trust in the gains follow. They find more, but prove nothing.
+FAR, TRUSTS = log(20), (0.5, 0.7, 0.35)
 
 
 class Weighted(NamedTuple):
@@ -92,18 +92,17 @@ class Search:
         """
         # Work is counted in steps, not timed, so that every machine finds the same.
         usual = min(max(1500, 16 * len(self.owner)), 16_000) * max(1, self.k / 10)
-        narrowest = int(np.clip(usual / 3 / min(np.bincount(self.nodes.side > A)), 2, 2 * self.k))
+        width = int(np.clip(usual / 3 / min(np.bincount(self.nodes.side > A)), 2, 2 * self.k))
         best: list[Found] = []
-        turn, proven = 0, not self.k
+        proven, limit = not self.k, 3 * usual * max(1, effort)  # half of a first beam would find little
         with Progress("Searching for fragments", usual * effort) as self.progress:
-            # A list that is not full yet gets more time, since a half-finished first beam finds little.
-            while not proven and self.progress.done < (
-                limit := usual * (effort if len(best) == self.k else 3 * max(1, effort))
-            ):
-                width, trust = narrowest * 3 ** (turn // len(TRUSTS)), TRUSTS[turn % len(TRUSTS)]
-                found, dropped = self._beam(best if trust == 1 else [], width, trust, limit)
-                best = self._heaviest([*best, *found])
-                turn, proven = turn + 1, trust == 1 and bool(dropped <= self._floor(best))
+            while not proven and self.progress.done < limit:
+                best, dropped = self._beam(best, width, 1.0, limit)
+                proven = bool(dropped <= self._floor(best))
+                limit = usual * effort if len(best) == self.k else limit
+                for trust in TRUSTS if dropped > self._floor(best) + FAR else ():
+                    best = self._heaviest([*best, *self._beam([], width, trust, limit)[0]])
+                width *= 3
         return [(logs.from_logs(one.log_value, one.sign), self._places(one)) for one in best], proven
 
     def _beam(self, best: list[Found], width: int, trust: float, limit: float) -> tuple[list[Found], float]:
