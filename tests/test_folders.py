@@ -27,7 +27,7 @@ def test_a_folder_of_classes(save, tmp_path, archive):
     "strays",
     [
         ["a/p-Dateien/1.html", "a/p-Dateien/2.html", "b/q_fichiers/3.html"],
-        ["a/p.html.orig", "a/p.html.old", "a/#p.html#", "a/~$p.html"],
+        ["a/p.html.orig", "a/p.html.old", "a/#p.html#", "a/~$p.html", "a/p - Copy.html", ".Trash/p.html"],
         ["README.html", "a/README.html"],
         ["notes.txt", "more.txt", "a/notes.txt", "b/notes.txt", "b/more.txt"],
     ],
@@ -51,6 +51,7 @@ def test_a_class_may_start_with_a_dot(save, tmp_path):
     [
         (["train_set/a/p.html", "test_set/b/p.html"], "looks like a split"),
         (["one/a/p.html", "one/b/p.html", "two/a/p.html"], "looks like a split"),
+        (["all/a/p.html", "all/b/p.html"], "looks like a split"),
         (["Training/p.html", "Testing/p.html"], "looks like a split"),
         (["a/p.html", "b/p.html", "a/old/p.html", "index.html"], "also a/old/p.html, index.html.*pattern="),
         (["a/p.html", "b/p.html", "c/p.xml"], "also c/p.xml"),

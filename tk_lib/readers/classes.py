@@ -50,12 +50,14 @@ def label_by_folder(files: list[tuple[PurePosixPath, list[Example]]], insist: bo
     tops = sorted({place.parts[0] for place, _ in files if len(place.parts) > 1})
     second = {place.parts[:2] for place, _ in files if len(place.parts) > 2}
     are_splits = all(
-        re.search(rf"(?i)(^|[\W_])({part})", " ".join(tops)) for part in ("train", "test|dev|val")
+        re.search(rf"(?i)(^|[\W_])({part})", " ".join(tops)) for part in ("train", "test|dev(?!elop)|val")
     )
-    if not insist and (are_splits or len({below for _, below in second}) < len(second)):
+    if not insist and (
+        are_splits or len(tops) == 1 < len(second) or len({below for _, below in second}) < len(second)
+    ):
         raise ValueError(
-            f"each of the folders {', '.join(tops)} looks like a split, not a class; "
-            "read them one by one, or pass by_folder=True"
+            f"{', '.join(tops)}: a folder here looks like a split, not a class; "
+            "read each alone, or pass by_folder=True"
         )
     for place, examples in files:
         for example in examples if len(place.parts) > 1 else []:

@@ -68,16 +68,21 @@ def _choose(
     pages = {p.with_suffix("") for p in visible if SUFFIXES.get(p.suffix.lower()) == "html"}
     places = sorted((p for p in visible if not _is_companion(p, files, pages)), key=_numbers_in_order)
     if pattern:
-        chosen = [place for place in places if _matches(place, pattern)]
+        visible = {place for place in visible if _matches(place, pattern)}
+        chosen = [place for place in places if place in visible and ("/" in pattern or not _is_hidden(place))]
     else:
-        chosen = _of_one_kind([p for p in places if not PROSE.fullmatch(p.name)], contents, format)
-        if chosen and (others := [p for p in visible - set(chosen) if not str(p).startswith(".")]):
-            warnings.warn(
-                f"{path}: left out {_some(others)}. pattern= says which files to read.", stacklevel=5
-            )
+        chosen = _of_one_kind(
+            [p for p in places if not PROSE.fullmatch(p.name) and not _is_hidden(p)], contents, format
+        )
     if not chosen:
         raise ValueError("it holds no trees" + (f" in files like {pattern}" if pattern else ""))
+    if others := [p for p in visible - set(chosen) if p.suffix == chosen[0].suffix or not _is_hidden(p)]:
+        warnings.warn(f"{path}: left out {_some(others)}. pattern= says which files to read.", stacklevel=5)
     return chosen
+
+
+def _is_hidden(place: PurePosixPath) -> bool:
+    return any(part[0] == "." and not part.isupper() for part in place.parts)  # a class may be called .NET
 
 
 def _matches(place: PurePosixPath, pattern: str) -> bool:
@@ -87,7 +92,7 @@ def _matches(place: PurePosixPath, pattern: str) -> bool:
 
 def _is_companion(place: PurePosixPath, files: set[tuple[str, ...]], pages: set[PurePosixPath]) -> bool:
     """Whether it is named after another file: a backup such as `a.xml.old`, or a saved page's `a_files/`."""
-    bare = place.name.strip("#~$")
+    bare = re.sub(r"(?i)^copy of |[ _-]+copy\b", "", place.name).strip("#~$")
     if any((*place.parts[:-1], name) in files for name in {bare, bare.rpartition(".")[0]} - {place.name}):
         return True
     return bool(pages) and any(
@@ -114,8 +119,7 @@ def _of_one_kind(
                     return kind
         return None
 
-    # A class may be called .NET, but a hidden folder alone makes no group.
-    found = [(group, looks(group)) for group in groups.values() if not all(str(p)[0] == "." for p in group)]
+    found = [(group, looks(group)) for group in groups.values()]
     found.sort(key=lambda pair: (pair[1] == format is not None, pair[1] is not None, len(pair[0])))
     if not found:
         return []

@@ -59,7 +59,7 @@ def parse_html(source: bytes | str, encoding: str | None = None) -> LexborHTMLPa
             f"expected HTML as bytes or a string, not {type(source).__name__}; read_trees reads files"
         )
     limits.check_size(len(source))
-    if encoding and not resolve_encoding(encoding):
+    if (encoding := encoding and encoding.removesuffix("-sig")) and not resolve_encoding(encoding):
         raise ValueError(f"browsers know no encoding {encoding!r}")
     if isinstance(source, bytes):
         source = html_to_unicode(encoding and f"text/html; charset={encoding}", source)[1]

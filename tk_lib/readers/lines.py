@@ -79,6 +79,8 @@ def plain_rows(lines: list[str], delimiter: str) -> list[Row]:
 
 def _cells(row: str, delimiter: str) -> list[str]:
     pieces, cells, start = row.split(delimiter), [], 0
+    if '"' in row:  # as in a file typed by hand, with a space after a closing quote
+        pieces = [re.sub(r'^ *"([^"]*)" *$', r"\1", piece) for piece in pieces]
     if delimiter == "\t" and "\n" not in row:  # a tree holds tabs only where it is indented
         return [piece.strip() for piece in pieces]
     while start < len(pieces):

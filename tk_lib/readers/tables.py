@@ -10,7 +10,7 @@ from .sources import mapped
 
 LABEL_NAME = re.compile(r"(label|class|category|target|y)", re.IGNORECASE)
 TREE_NAME = re.compile(r".*(tree|parse)", re.IGNORECASE)
-OTHER_NAME = re.compile(r"(|unnamed: 0|id|index|text|sentence|notes?|comment)", re.IGNORECASE)
+OTHER_NAME = re.compile(r"(|#|unnamed: 0|id|index|text|sentence|notes?|comment)", re.IGNORECASE)
 FLAT_TREE = re.compile(r"\([^()\s]+\s[^()]+\)")
 # What stands in the place of a lost tree.
 NO_TREE = re.compile(r"\W*|none|null|nan|n/?a|.*(fail|error|timeout).*|no[ _].*|.*\).*\)", re.IGNORECASE)
@@ -80,7 +80,8 @@ def _examples(rows: list[Row], lines: list[str], column: str | int | None, name:
 
 
 def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith(("#", "sep=")) and not any(cell.startswith("(") for cell in row.cells)
+    is_marked = row.cells[0].startswith(("#", "sep=")) and not (row.cells[0] == "#" and row.cells[1:])
+    return is_marked and not any(cell.startswith("(") for cell in row.cells)
 
 
 def _aligned(header: Row | None, table: list[Row]) -> tuple[Row | None, list[Row]]:
@@ -109,16 +110,19 @@ def _tree_columns(columns: list[tuple[str, ...]], names: list[str], label: int |
     """A remark in brackets looks like a small tree, so one cell never decides."""
 
     def holds_trees(name: str, cells: tuple[str, ...]) -> bool:
-        if 2 * sum(map(is_deep, cells)) > sum(map(bool, cells)):
-            return True
         if TREE_NAME.match(name):
             return any(map(is_tree, cells))
-        is_other = LABEL_NAME.fullmatch(name) or OTHER_NAME.fullmatch(name)
-        return not is_other and all(is_deep(cell) or FLAT_TREE.fullmatch(cell) for cell in cells)
+        if LABEL_NAME.fullmatch(name) or OTHER_NAME.fullmatch(name):
+            return False
+        is_constant = len(set(cells)) == 1 < len(cells)  # such as "(no title)"
+        are_small_trees = not is_constant and all(
+            is_deep(cell) or FLAT_TREE.fullmatch(cell) for cell in cells
+        )
+        return are_small_trees or 2 * sum(map(is_deep, cells)) > sum(map(bool, cells))
 
     places = [place for place in range(len(columns)) if place != label]
     found = [place for place in places if holds_trees(names[place], columns[place])]
-    return found or [max(places or [0], key=lambda place: sum(c.startswith("(") for c in columns[place]))]
+    return found or [max(places or [0], key=lambda p: sum(c.count("(") for c in columns[p] if c[:1] == "("))]
 
 
 def _check_header(header: Row, columns: list[tuple[str, ...]], trees: list[int], has_title: bool) -> None:
