@@ -77,6 +77,7 @@ def test_a_column_by_its_number_under_a_header(save):
         (f"pos\t{A}\nneg\t{B}\nTotal (2 rows)", "line 3.*title"),
         (f"pos\t{A}\n# neg\t{B}", "line 2 could be a row or a comment"),
         (f"tree,text,label,note\n{A},a,pos,\n{B},b, c,neg,", "line 3 has 5 cells"),
+        (f"label,text,tree\npos,Lee, A.,{A}\nneg,Roy, B.,{B}", "line 1"),
         (f"text,tree\nOwls eat,{A}", "no label.*column="),
         (f"label,q,a\npos,{A},{B}\nneg,{B},", "line 3: no tree"),
         (f'label,tree\npos,"{A}"\nneg,"{B[:-1]}"', "line 3, column 6: .*never closed"),

@@ -45,7 +45,8 @@ def read_trees(path: Location, *, ignore_vectors: bool = False, **options: Any) 
     >>> read_trees("two.trees")
     [Tree.parse('(NP (N owl))'), Tree.parse('(NP (N bat))')]
     """
-    return _items(read_examples(path, **{"by_folder": False} | options), ignore_vectors)
+    options.setdefault("by_folder", False)
+    return _items(read_examples(path, **options), ignore_vectors)
 
 
 def read_labeled(
@@ -88,7 +89,8 @@ def read_labeled(
         examples = read_examples(path, **options)
         classes = [_label(example) for example in examples]
     else:
-        examples = read_examples(path, **options | {"by_folder": False})
+        options["by_folder"] = False
+        examples = read_examples(path, **options)
         with blame(file := as_path(labels)):
             listing = decode(read_bytes(file), options.get("encoding"))
             classes = listed_classes(listing, examples)
