@@ -89,11 +89,12 @@ def _aligned(header: Row | None, table: list[Row]) -> tuple[Row | None, list[Row
     rows = [header, *table] if header else table
     if len({len(row.cells) for row in rows}) > 1:
         trimmed = [Row(line, cells[: max(p for p, c in enumerate(cells) if c) + 1]) for line, cells in rows]
+        numbers = {row.cells[0] for row in table if row.cells[0].isdigit()}
+        widths = {len(row.cells) for row in table}
         if len({len(row.cells) for row in trimmed}) == 1:  # some lines end in a delimiter
             rows = trimmed
-        elif header and len({row.cells[0] for row in table if row.cells[0].isdigit()}) == len(table):
-            if all(len(row.cells) == len(header.cells) + 1 > 2 for row in table):
-                rows[0] = Row(header.line, ["", *header.cells])  # R gives the rows' numbers no heading
+        elif header and len(numbers) == len(table) and widths == {len(header.cells) + 1} != {2}:
+            rows[0] = Row(header.line, ["", *header.cells])  # R gives the rows' numbers no heading
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for row in rows:
         if len(row.cells) != usual:
