@@ -16,16 +16,47 @@ KINDS = ("coref", "rst")
 
 
 class Link(NamedTuple):
-    """An arc between two nodes, each given as (index of the tree, index of the node)."""
+    """An arc between two nodes.
+
+    Attributes
+    ----------
+    source, target : (int, int)
+        Each end, as the index of its tree and the index of its node.
+    relation : str, optional
+        If given, the label of a new node above the graft.
+    kind : str, optional
+        Such as "coref" or "rst". It changes no extension.
+
+    Examples
+    --------
+    >>> Link((1, 1), (0, 2), "cause").target
+    (0, 2)
+    """
 
     source: tuple[int, int]
     target: tuple[int, int]
-    relation: str = ""  # if given, the label of a node above the graft
+    relation: str = ""
     kind: str = ""
 
 
 class Extension(NamedTuple):
-    """`tree` is tree number `host` with a part of tree number `donor`, which now has the nodes `graft`."""
+    """One tree with a part of another grafted on.
+
+    Attributes
+    ----------
+    tree : Tree
+        The result.
+    graft : range
+        The nodes of `tree` that were added.
+    host, donor : int
+        The index of the tree that was extended, and of the tree that gave the graft.
+
+    Examples
+    --------
+    >>> trees = [Tree.parse("(rent office)"), Tree.parse("(leaks it)")]
+    >>> extensions(trees, [Link((1, 1), (0, 1))])[0]
+    Extension(tree=Tree.parse('(rent (office it))'), graft=range(2, 3), host=0, donor=1)
+    """
 
     tree: Tree
     graft: range
@@ -43,8 +74,29 @@ def extended_trees(
 ) -> list[Tree]:
     """The paragraph as a forest: its sentence trees, then their maximal extensions.
 
-    `links` names the kinds of arc to follow: None for all, `()` for the plain trees. `within=False`
-    leaves out arcs inside one sentence. `form` and `words` are as in `sentence_tree`.
+    Parameters
+    ----------
+    paragraph : Paragraph
+        As `read_conllu` and `parse` give them.
+    links : collection of str or None, default ("coref", "rst")
+        The kinds of arc to follow: None for all, `()` for the plain trees.
+    form, words : str, optional
+        As in `sentence_tree`.
+    within : bool, default True
+        Whether to follow arcs inside one sentence too.
+
+    Returns
+    -------
+    list of Tree
+
+    Examples
+    --------
+    >>> from tk_lib.text import Arc, Sentence, Span
+    >>> sentences = map(Sentence.from_brackets, ["(S (V rent) (N rooms))", "(S (N they) (V leak))"])
+    >>> paragraph = Paragraph(list(sentences), [Arc("coref", Span(1, 0, 1), Span(0, 1, 2))])
+    >>> print(*extended_trees(paragraph)[2:], sep="\\n")
+    (S (V rent) (N rooms (N they)))
+    (S (N they (N rooms)) (V leak))
     """
     trees, node_links = linked_trees(paragraph, links, form=form, words=words, within=within)
     return trees + [extension.tree for extension in extensions(trees, node_links)]
@@ -58,7 +110,26 @@ def linked_trees(
     words: Words = "lemma",
     within: bool = True,
 ) -> tuple[list[Tree], list[Link]]:
-    """The paragraph's sentence trees, and its arcs as links between their nodes."""
+    """The paragraph's sentence trees, and its arcs as links between their nodes.
+
+    Parameters
+    ----------
+    paragraph, links, form, words, within
+        As in `extended_trees`.
+
+    Returns
+    -------
+    trees : list of Tree
+    links : list of Link
+
+    Examples
+    --------
+    >>> from tk_lib.text import Arc, Sentence, Span
+    >>> sentences = map(Sentence.from_brackets, ["(S (V rent) (N rooms))", "(S (N they) (V leak))"])
+    >>> paragraph = Paragraph(list(sentences), [Arc("coref", Span(1, 0, 1), Span(0, 1, 2))])
+    >>> linked_trees(paragraph)[1]
+    [Link(source=(1, 1), target=(0, 3), relation='', kind='coref')]
+    """
     if not isinstance(paragraph, Paragraph):
         raise ValueError(
             f"expected one Paragraph, as read_conllu and parse list them, not a {type(paragraph).__name__}"
@@ -79,7 +150,25 @@ def linked_trees(
 
 
 def extensions(trees: Sequence[Tree], links: Iterable[Link]) -> list[Extension]:
-    """Both extensions for each link, without those that another contains. The links' order is irrelevant."""
+    """Both extensions for each link, without those that another contains.
+
+    Parameters
+    ----------
+    trees : sequence of Tree
+        Any trees.
+    links : iterable of Link
+        Arcs between their nodes, in any order.
+
+    Returns
+    -------
+    list of Extension
+
+    Examples
+    --------
+    >>> trees = [Tree.parse("(rent office)"), Tree.parse("(leaks it)")]
+    >>> [str(extension.tree) for extension in extensions(trees, [Link((1, 1), (0, 1))])]
+    ['(rent (office it))', '(leaks (it office))']
+    """
     jumps = set()
     for source, target, relation, _ in links:
         for index, node in (source, target):
@@ -97,7 +186,26 @@ def extensions(trees: Sequence[Tree], links: Iterable[Link]) -> list[Extension]:
 
 
 def graft(tree: Tree, node: int, branch: Tree) -> Tree:
-    """`tree` with `branch` as the last child of `node`."""
+    """A copy of a tree in which one node has a new last child.
+
+    Parameters
+    ----------
+    tree : Tree
+        The host.
+    node : int
+        The node that gets the child.
+    branch : Tree
+        The child.
+
+    Returns
+    -------
+    Tree
+
+    Examples
+    --------
+    >>> print(graft(Tree.parse("(leaks it)"), 1, Tree.parse("(office old)")))
+    (leaks (it (office old)))
+    """
     old = tree.subtree(node)
     arities = (old.arities[0] + 1, *old.arities[1:], *branch.arities)
     return tree.replace(node, Tree._unchecked(old.labels + branch.labels, arities))
@@ -125,7 +233,22 @@ def maximal(trees: Sequence[Tree]) -> list[Tree]:
 
 
 def contains(large: Tree, small: Tree) -> bool:
-    """Whether `small` is a connected piece of `large`, with its siblings in the same order."""
+    """Whether one tree is a connected piece of another, with its siblings in the same order.
+
+    Parameters
+    ----------
+    large, small : Tree
+        The whole, and the piece. The piece may leave out children.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> contains(Tree.parse("(S (NP a big owl))"), Tree.parse("(NP a owl)"))
+    True
+    """
     spare = len(large) - len(small)
     nodes_with: dict[str, list[int]] = defaultdict(list)
     for node, label in enumerate(large.labels):
