@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from os import PathLike
+from pathlib import Path
 
 from numpy.typing import ArrayLike
 
@@ -41,6 +42,8 @@ def word_similarity(trees: Iterable[Item], model: str | PathLike[str] = MODEL) -
         raise ValueError(
             'no label of these trees is a word with its tag, such as owl::noun: make them with words="tagged"'
         )
+    if Path(model).is_dir():  # a stored model may be opened from another folder
+        model = Path(model).resolve()
     return VectorSimilarity(labels, partial(_vectors, model=model), _tag)
 
 
