@@ -88,6 +88,7 @@ DATA: dict[str, Callable[[], Any]] = {
     "Questions, 6 classes": lambda: given_split(tk_data.questions),
     "Questions, 50 classes": lambda: given_split(tk_data.questions, fine=True),
     "Questions, dependency trees": lambda: given_split(tk_data.questions_kelp, "grct"),
+    "Questions, word-centred trees": lambda: given_split(tk_data.questions_kelp, "lct"),
     "INEX 2005": lambda: given_split(tk_data.inex2005),
     "Python statements, by package": lambda: [statements(6_000)],
     "GUM sentences, by genre": gum_sentences,

@@ -2,6 +2,7 @@ import _thread
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import recall_score
@@ -12,6 +13,7 @@ from sklearn.svm import SVC
 import tk_data
 from tk_lib import (
     BagOfLabelsKernel,
+    FieldKernel,
     ForestKernel,
     Kernel,
     OrderedTreeKernel,
@@ -104,6 +106,12 @@ def test_copies_stay_in_one_fold_whatever_the_groups(groups):
     assert model.trials_[0].accuracy < 0.7
 
 
+def test_rows_that_differ_only_in_an_id_are_copies():
+    table = pd.DataFrame({"id": range(120), "tree": TREES * 2})
+    kernel = FieldKernel("tree", SubsetTreeKernel()) + FieldKernel("tree", BagOfLabelsKernel())
+    assert TreeClassifier(kernel).fit(table, NOISE * 2).trials_[0].accuracy < 0.7
+
+
 def test_an_item_that_every_group_holds_does_not_join_them_all():
     trees = [Tree(root, [tree]) for root in "xy" for tree in TREES] + [Tree("yes")] * 60
     model = TreeClassifier("subset", decay=0.4).fit(trees, NOISE * 3, groups=[*range(60)] * 3)
@@ -139,6 +147,11 @@ def test_class_and_sample_weights_are_libsvms():
     plain.fit(TREES, LABELS, svc__sample_weight=weights)
     assert model.decision_function(NEW) == pytest.approx(plain.decision_function(NEW), abs=3e-3)
     assert "given" in TreeClassifier("subset", 0.4, class_weight=by_class).fit(TREES, LABELS).report()
+
+
+def test_the_search_follows_the_scale_of_the_weights():
+    plain, light = (TreeClassifier("subset").fit(TREES, LABELS, sample_weight=[w] * 60) for w in (1, 1e-4))
+    assert light.decision_function(NEW) == pytest.approx(plain.decision_function(NEW), abs=1e-2)
 
 
 def test_automatic_class_weights_do_not_undo_sample_weights():

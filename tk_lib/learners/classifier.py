@@ -139,7 +139,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
             groups = third_argument(unnamed[0], y)
         self._check_settings()
         items = self.kernel.check(X) if isinstance(self.kernel, Kernel) else checked_trees(X)
-        examples = examples_of(items, y, groups, sample_weight)
+        examples = examples_of(self.kernel, items, y, groups, sample_weight)
         training = Training(self, examples, client)
         trials, best, machines, calibrated = training.run()
         if not machines.converged:

@@ -13,6 +13,7 @@ from sklearn.utils import check_consistent_length
 
 from ..common.arguments import as_list, encode_classes, encode_groups, key_of
 from ..common.arrays import Floats, Integers
+from ..kernels import FieldKernel, PolynomialKernel, ProductKernel, SumKernel
 
 ClassWeight = str | Mapping[Any, float] | None
 
@@ -27,7 +28,7 @@ class Examples:
     weights: Floats
     groups: Integers  # a group stays in one fold
     classes: NDArray[Any]
-    is_weighted: bool  # whether the user gave the items different weights
+    sample_weight: Floats  # those above 0, as the user gave them
 
     def __len__(self) -> int:
         return len(self.items)
@@ -54,7 +55,7 @@ class Examples:
         return factors
 
 
-def examples_of(items: Sequence[Any], y: ArrayLike, groups: Any, sample_weight: Any) -> Examples:
+def examples_of(kernel: Any, items: Sequence[Any], y: ArrayLike, groups: Any, sample_weight: Any) -> Examples:
     """Check what the user gave to `fit`, merge the copies, and drop items of weight 0."""
     classes, codes = encode_classes(y)
     check_consistent_length(items, codes)
@@ -65,13 +66,11 @@ def examples_of(items: Sequence[Any], y: ArrayLike, groups: Any, sample_weight: 
             raise ValueError(f"there are {len(codes)} items, but sample_weight has shape {weights.shape}")
     _require_two_classes(np.bincount(codes, weights), "sample_weight")
 
-    copies = _numbered([key_of(item) for item in items])
+    copies = _numbered(_keys(kernel, items))
     group = copies if groups is None else _joined(encode_groups(groups, len(codes)), copies)
     kept = np.flatnonzero(weights)
     example = _numbered(list(zip(*(column[kept].tolist() for column in (copies, codes, group)), strict=True)))
-    everything = Examples(
-        items, np.arange(len(codes)), codes, weights, group, classes, bool(np.ptp(weights[kept]))
-    )
+    everything = Examples(items, np.arange(len(codes)), codes, weights, group, classes, weights[kept])
     firsts = kept[np.unique(example, return_index=True)[1]]
     return replace(everything.only(firsts), weights=np.asarray(np.bincount(example, weights[kept]), float))
 
@@ -88,6 +87,15 @@ def third_argument(values: Any, y: ArrayLike) -> list[Any]:
         raise ValueError(f"the third argument of fit is groups, but these look like weights; {advice}")
     warnings.warn(f"the third argument of fit is taken as groups, not as weights; {advice}", stacklevel=3)
     return groups
+
+
+def _keys(kernel: Any, items: Sequence[Any]) -> Sequence[Hashable]:
+    """Records are copies if they agree in the fields that the kernel reads, whatever their names or ids."""
+    if isinstance(kernel, FieldKernel):
+        return _keys(kernel.kernel, list(map(kernel.select, items)))
+    if isinstance(kernel, SumKernel | ProductKernel | PolynomialKernel):
+        return list(zip(*(_keys(part, items) for part in kernel.parts()), strict=True))
+    return list(map(key_of, items))
 
 
 def _numbered(keys: Sequence[Hashable]) -> Integers:

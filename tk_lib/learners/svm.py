@@ -101,7 +101,7 @@ def train(
     if is_squared:
         # The square is the hinge with a larger diagonal and no limit. This limit is beyond any solution,
         # and only keeps the numbers finite on a matrix that is no kernel's.
-        limit = 4 * np.sqrt(cost * cost.sum())
+        limit = 4 * np.sqrt(cost) * np.sqrt(cost.sum())
         np.divide(0.5, cost, out=ridge, where=cost > 0)
     coef, bias, converged = start.coef.copy(), start.bias.copy(), np.zeros(len(signs), bool)
     # The bias that each item asks for: the one that would put it on its margin.

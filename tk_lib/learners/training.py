@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from math import isqrt
+from math import isqrt, log10
 from typing import Any
 
 import numpy as np
@@ -166,10 +166,12 @@ class Training:
         return starts
 
     def _settings(self) -> list[Setting]:
-        costs, weights = COSTS if self.model.C is None else [self.model.C], [self.model.class_weight]
+        given, weights = self.examples.sample_weight, [self.model.class_weight]
+        unit = 10.0 ** round(log10(given.mean()))  # weights that sum to 1 need a larger C
+        costs = [C / unit for C in COSTS] if self.model.C is None else [self.model.C]
         if self.model.class_weight == "auto":
             totals = self.examples.class_totals()
             dominates = totals.max() > max(totals.sum() / 2, 2 * totals[totals > 0].min())
-            weights = [None, "balanced"] if dominates and not self.examples.is_weighted else [None]
+            weights = [None, "balanced"] if dominates and given.min() == given.max() else [None]
         settings = [Setting(C, weight) for weight in weights for C in costs]
         return settings if self.is_search else settings[-1:]
