@@ -55,7 +55,8 @@ def accuracy_table(hits: Mapping[str, NDArray[np.bool_]], rival: str, caption: s
     rows = {}
     for name, right in hits.items():
         lead = right.astype(int) - hits[rival]
-        text = "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(100 * lead.mean(), *interval(lead))
+        low, high = interval(lead)
+        text = f"{100 * lead.mean():+z.1f} ({low:+z.1f} to {high:+z.1f})"
         rows[name] = {
             "accuracy": 100 * right.mean(),
             "95% interval": "{:.1f} to {:.1f}".format(*interval(right)),
