@@ -1,7 +1,8 @@
-"""Notebook widgets for tk_lib: a live tree editor, and one for marking nodes."""
+"""Notebook widgets for tk_lib: a live tree editor, one for marking nodes, and one for extraction."""
 
 from .editor import TreeEditor
+from .extraction import ExtractionEditor
 from .marking import MarkingEditor
 from .presets import PRESETS
 
-__all__ = ["PRESETS", "MarkingEditor", "TreeEditor"]
+__all__ = ["PRESETS", "ExtractionEditor", "MarkingEditor", "TreeEditor"]
