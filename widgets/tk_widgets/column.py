@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tk_lib import Extractor
 from tk_lib.marking import Outline, Place
-from tk_lib.marking.outline import tidy
+from tk_lib.marking.outline import place_of, tidy
 from tk_lib.readers import Page
 
 NEARBY = 3  # an attribute may belong to one of so many elements around a click, or inside it
@@ -32,6 +32,20 @@ class Site(NamedTuple):
                 if value.strip():
                     found.setdefault(name, Place(near, attribute=name))
         return found
+
+    def meant(self, page: int, click: Place, attribute: str | None) -> Place | None:
+        """Where the attribute, or else the text, that belongs to a click stands."""
+        if attribute and attribute != click.attribute:
+            return self.attributes(page, click.node).get(attribute)
+        place = click if attribute == click.attribute else Place(click.node)
+        return place if self.outlines[page].read(place) else None
+
+    def own(self, page: int) -> list[int]:
+        """Elements whose text another page lacks, headings first. The view opens there, below the menus."""
+        outline, common = self.outlines[page], set(self.outlines[page - 1].texts)
+        runs = [run for run in outline.runs if outline.texts[run] not in common]
+        runs.sort(key=lambda run: outline.tags[outline.parents[run]] not in ("h1", "h2"))
+        return [place_of(outline, run).node for run in runs[:20]]
 
     def wider(self, page: int, click: Place) -> Place:
         """The smallest place that holds this one and more text."""
@@ -81,19 +95,13 @@ class Column:
     def taught(self, page: int) -> list[Place]:
         """The places that the clicks on a page stand for."""
         clicks = self.answers.get(page, Answer()).clicks
-        return [self.place(page, click) for click in (clicks if self.many else clicks[:1])]
-
-    def place(self, page: int, click: Place) -> Place:
-        outline = self.site.outlines[page]
-        if click.attribute == self.attribute:
-            place: Place | None = click
-        elif self.attribute:
-            place = self.site.attributes(page, click.node).get(self.attribute)
-        else:
-            place = Place(click.node)
-        if not place or not outline.read(place):
-            raise ValueError(f"what was clicked on {outline.name} has no {self.attribute or 'text'}")
-        return place
+        places = [
+            self.site.meant(page, click, self.attribute) for click in clicks[: None if self.many else 1]
+        ]
+        if None in places:
+            name = self.site.outlines[page].name
+            raise ValueError(f"what was clicked on {name} has no {self.attribute or 'text'}")
+        return list(filter(None, places))
 
     def example(self, page: int) -> Any:
         """What the extractor is given for a taught page."""

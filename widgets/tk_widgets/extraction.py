@@ -234,20 +234,21 @@ class ExtractionEditor(LiveWidget[Step]):
     def _ask_type(self, name: str, page: int, text: str) -> None:
         """Typed text is first sought in the value on show, so that typing can trim that."""
         column = self._column(name)
-        shown = column.cells([page])[0].places
-        part = next(filter(None, (self._site.part(page, place, text) for place in shown)), None)
-        with suppress(ValueError):
-            if part and not column.many:
-                return self._teach(column, page, part)
+        shown = [] if column.many else column.cells([page])[0].places
+        if shown and (part := self._site.part(page, shown[0], text)):
+            with suppress(ValueError):  # it may be only the start of a word there
+                self._teach(column, page, part)
+                return
         self._teach(column, page, find(self._site, name, {page: text}).answers[page].clicks[0])
 
     def _teach(self, column: Column, page: int, click: Place) -> None:
         clicks, whole = column.answers.get(page, Answer()) if column.many else Answer()
         answer = Answer(tuple(dict.fromkeys([*clicks, click])), whole)
-        others = any(said.clicks for other, said in column.answers.items() if other != page)
-        if not column.extractor or (click.attribute and not others and not clicks and not column.attribute):
-            column = replace(column, attribute=click.attribute)  # the first value says what kind is wanted
-        self._put(column.answered(page, answer))
+        column, first = column.answered(page, answer), not column.extractor
+        alone = sum(len(said.clicks) for said in column.answers.values()) == 1
+        if first or (alone and not self._site.meant(page, click, column.attribute)):
+            column = replace(column, attribute=click.attribute)  # a lone click says what kind is wanted
+        self._put(column)
 
     def _ask_drop(self, name: str, page: int, item: int) -> None:
         column = self._column(name)
@@ -276,7 +277,7 @@ class ExtractionEditor(LiveWidget[Step]):
         self._put(self._column(name).answered(page, None))
 
     def _ask_page(self, page: int) -> Json:
-        return {"nodes": inert(self._site.pages[page])}
+        return {"nodes": inert(self._site.pages[page]), "own": self._site.own(page)}
 
     def _ask_cells(self, pages: list[int]) -> Json:
         """The browser asks for the rows in view first, and then for the rest, a few at a time."""

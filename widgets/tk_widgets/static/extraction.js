@@ -78,7 +78,7 @@ class Extraction {
 
     const [plain, plainLabel] = tick("Plain", "Leave out the page's styles, and show what they hide", (on) => {
       this.prefersPlain = on;
-      this.view.show(this.view.nodes, on);
+      this.view.restyle(on);
       this.view.reveal();
     });
     Object.assign(this, { many, plain, title: html("b"), tally: span("tk-muted") });
@@ -92,7 +92,7 @@ class Extraction {
       onblur: () => this.drawValue(),
     });
     this.wider = action("Wider", "Take more of the text around the value (W)", here("wider"));
-    this.confirm = action("Correct", "What is shown here is correct (C)", here("confirm"));
+    this.confirm = action("Confirm", "What is shown here is right (C)", here("confirm"));
     this.forget = action("Forget", "Forget what you taught on this page (Delete)", here("forget"));
     const none = action("None here", "This page has none (N)", here("none"));
     this.answers = html("fieldset", { class: "tk-answers" }, this.value, this.confirm, none, this.wider, this.forget);
@@ -132,14 +132,16 @@ class Extraction {
       Backspace: here("forget"),
       l: () => this.nextDoubt(),
       f: () => this.fresh.focus(),
-      t: () => this.value.select(),
+      t: () => {
+        this.value.focus();
+        this.value.select();
+      },
       "[": turn(-1),
       "]": turn(1),
     };
     this.root.addEventListener("keydown", (event) => {
       if (!event.target.matches("select, input:not([type=checkbox])")) dispatchKey(event, keys);
     });
-    this.value.addEventListener("select", () => this.value.focus());
   }
 
   toPage() {
@@ -237,11 +239,11 @@ class Extraction {
 
   fetch() {
     let request;
-    const receive = ({ error, nodes, marks, cells = {} }) => {
+    const receive = ({ error, nodes, own, marks, cells = {} }) => {
       if (error) this.fault = error;
       if (nodes) {
         Object.assign(this, { shown: request.page, marks: {} });
-        this.view.show(nodes, Boolean(this.prefersPlain));
+        this.view.show(nodes, own, Boolean(this.prefersPlain));
       }
       if (marks) this.marks = marks;
       for (const [stamp, some] of Object.entries(cells))
@@ -323,7 +325,7 @@ class Extraction {
     }
     if (!this.revealing) return;
     this.revealing = false;
-    if (this.view.hides && !this.view.plain) this.view.show(this.view.nodes, true);
+    if (this.view.hides && !this.view.plain) this.view.restyle(true);
     this.view.reveal();
   }
 
@@ -334,7 +336,7 @@ class Extraction {
     if (!learnt) return `Click the value of “${name}” on the page, or drag over part of a text.`;
     if (many && marks.taught.length)
       return marks.found.length
-        ? "Click an item that is missing. If there are too many, press Correct and click the wrong ones."
+        ? "Click an item that is missing. If there are too many, press Confirm and click the wrong ones."
         : "Click an item to add it, or a blue one to take it out.";
     if (marks.answered) return "Check other pages with Least certain, or add the next field.";
     if (!marks.values.length) return `No “${name}” was found here. Click it, or press None here.`;

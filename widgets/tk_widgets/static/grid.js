@@ -46,6 +46,8 @@ class Grid {
       this.head,
       this.rows,
     );
+    const longest = names.reduce((most, name) => Math.max(most, name.length), 0);
+    this.element.style.setProperty("--tk-names", `${clamp(longest * 7 + 16, 60, 150)}px`);
     this.observer = new ResizeObserver(moved);
     this.observer.observe(this.element);
   }
@@ -57,7 +59,7 @@ class Grid {
 
   show(fields, page, column) {
     Object.assign(this, { fields, page, column });
-    this.element.style.setProperty("--tk-columns", Math.max(fields.length, 1));
+    this.element.style.setProperty("--tk-columns", fields.length);
     this.draw();
   }
 

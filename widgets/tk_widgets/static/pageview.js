@@ -67,8 +67,14 @@ class PageView {
     this.observer.observe(this.element);
   }
 
-  show(nodes, plain) {
-    Object.assign(this, { nodes, plain, marks: nodes === this.nodes ? this.marks : [] });
+  // `own` lists elements at which the page's content may begin.
+  show(nodes, own, plain) {
+    Object.assign(this, { nodes, own, marks: [], opening: true });
+    this.restyle(plain);
+  }
+
+  restyle(plain) {
+    this.plain = plain;
     this.build();
   }
 
@@ -130,6 +136,12 @@ class PageView {
     this.sheet.style.width = `${Math.floor(width * this.scale)}px`;
     this.sheet.style.height = `${height * this.scale}px`;
     this.mark(this.marks);
+    if (this.opening) {
+      const [start] = this.own.flatMap((node) => this.rectangles(this.elements[node]));
+      this.element.scrollTo(0, 0);
+      this.scrollTo(start, 0.15);
+    }
+    this.opening = false;
     if (this.wanted) this.reveal();
   }
 
@@ -261,7 +273,12 @@ class PageView {
     this.marks = marks;
     const boxes = marks.flatMap(({ place, kind, label, active }) =>
       this.rectanglesOf(place).map((box, line) =>
-        this.box(box, { "data-kind": kind, "data-label": !line && label, class: active && "tk-active" }),
+        this.box(box, {
+          "data-kind": kind,
+          "data-label": !line && label,
+          "data-at-edge": box.right * this.scale > this.width - 80,
+          class: active && "tk-active",
+        }),
       ),
     );
     this.boxes.replaceChildren(...boxes);
@@ -288,15 +305,15 @@ class PageView {
     if (!box) return false;
     const { scrollTop, scrollLeft, clientHeight, clientWidth } = this.element;
     const [x, y] = [box.left * this.scale - scrollLeft, box.top * this.scale - scrollTop];
-    return x > -2 && x < clientWidth - 40 && y > -2 && y < clientHeight - 30;
+    return x > -2 && x < clientWidth - 40 && y > -2 && y < clientHeight - 40;
   }
 
   // Not `scrollIntoView`, which would move the notebook too.
-  scrollTo(box) {
+  scrollTo(box, share = 0.3) {
     if (!box || this.inView(box)) return;
     const { clientHeight, clientWidth } = this.element;
     const left = box.right * this.scale > clientWidth ? box.left * this.scale - clientWidth / 4 : 0;
-    this.element.scrollTo(left, box.top * this.scale - clientHeight / 3);
+    this.element.scrollTo(left, box.top * this.scale - clientHeight * share);
   }
 
   close() {
