@@ -13,8 +13,8 @@ from tk_lib.marking.outline import place_of, tidy
 from tk_lib.readers import Page
 
 NEARBY = 3  # an attribute may belong to one of so many elements around a click, or inside it
-UNSURE = 0.85  # a cell with less confidence is shaded
-EMPTY = 0.8  # the most confidence that an empty cell gets, until the user says that some page has none
+UNSURE = 0.8  # a cell with less confidence is shaded
+EMPTY = 0.75  # the most confidence that an empty cell gets, until the user says that some page has none
 
 
 class Site(NamedTuple):

@@ -1,6 +1,12 @@
 // The table of all pages. Only the rows in view are drawn, so thousands of pages cost no more than ten.
 const ROW = 24; // pixels, as in extraction.css
 
+// Children that would look the same stay, or a screen reader would read them out again.
+function renew(element, children) {
+  const same = children.every((child, at) => child.isEqualNode(element.children[at] ?? null));
+  if (!same || children.length !== element.children.length) element.replaceChildren(...children);
+}
+
 class Grid {
   // `cellAt(field, page)` gives a cell if Python has sent it. `onGo(page, column)` selects one.
   constructor({ names, cellAt, onGo, onScroll, onEnter }) {
@@ -66,16 +72,20 @@ class Grid {
   draw() {
     const heading = (text, column) =>
       html("div", { role: "columnheader", "data-column": column, class: column === this.column && "tk-active" }, text);
-    this.head.replaceChildren(heading("page", "-1"), ...this.fields.map(({ name }, at) => heading(name, at)));
-    this.rows.replaceChildren(
-      ...this.inView.map((page) =>
-        html(
-          "div",
-          { role: "row", "aria-rowindex": page + 2, "aria-selected": String(page === this.page), style: `top:${page * ROW}px` },
-          html("div", { role: "rowheader", "data-page": page, "data-column": -1, title: this.names[page] }, this.names[page]),
-          this.fields.map((field, column) => this.cell(field, page, column)),
-        ),
-      ),
+    renew(this.head, [heading("page", -1), ...this.fields.map(({ name }, at) => heading(name, at))]);
+    renew(
+      this.rows,
+      this.inView.map((page) => this.row(page)),
+    );
+  }
+
+  row(page) {
+    const [name, selected] = [this.names[page], String(page === this.page)];
+    return html(
+      "div",
+      { role: "row", "aria-rowindex": page + 2, "aria-selected": selected, style: `top:${page * ROW}px` },
+      html("div", { role: "rowheader", "data-page": page, "data-column": -1, title: name }, name),
+      this.fields.map((field, column) => this.cell(field, page, column)),
     );
   }
 
