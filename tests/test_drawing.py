@@ -101,3 +101,8 @@ def test_rows_wrap():
 def test_bad_options_are_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         draw([TREE], **options)
+
+
+def test_both_of_two_matched_labels_can_be_read():
+    assert "LEX##california::n~LEX##state::n" in draw(Tree("LEX##california::n~LEX##state::n")).svg
+    assert f">{'x' * 27}…~{'y' * 27}…<" in draw(Tree("x" * 99 + "~" + "y" * 99)).svg

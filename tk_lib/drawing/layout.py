@@ -91,8 +91,9 @@ def printable(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def box_text(label: str) -> str:
-    text = printable(label[: LONGEST_LABEL + 1])
-    return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
+    """The label, cut to fit. Explanations join two labels as `x~y`, and each of them keeps its beginning."""
+    texts = [printable(half[: LONGEST_LABEL + 1]) for half in label.split("~", 1)]
+    return "~".join(text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…" for text in texts)
 
 
 @lru_cache(maxsize=4096)
