@@ -213,3 +213,13 @@ def test_bad_tables():
     ]:
         with pytest.raises(ValueError, match=message):
             build()
+
+
+@pytest.mark.parametrize("kind", SOFT)
+def test_large_groups_equal_enumeration(kind):
+    """The engine searches the edges of a large group, and reads those of a small one in turn."""
+    trees = random_trees(np.random.default_rng(9), 200, 9, "ABC") + [Tree.parse("(A X B X X C)")]
+    kernel = kind(0.7, normalize=False)
+    if kind is PartialTreeKernel:
+        kernel.set_params(gap=0.6)
+    assert kernel.gram(trees[-3:], trees[:-1]) == pytest.approx(enumerated(kernel, trees[-3:], trees[:-1]))

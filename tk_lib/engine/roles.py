@@ -37,6 +37,7 @@ class Columns(NamedTuple):
     first_strip: Indices  # per group
     first_edge: Indices  # per strip
     edge_child: Indices  # per edge: the position of the child
+    by_child: Indices  # the edges of each group, sorted by the position of their child
     position: Indices  # per node of the graph
     first_use: Indices  # per position: the items that hold the node
     use_item: Indices
@@ -134,7 +135,8 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
         position[order[place]] = place
 
     first_strip, first_edge = indices(groups + 1, 0), indices(len(graph.child) + 1, 0)
-    edge_child = indices(len(graph.child), 0)
+    edge_child, edge_group = indices(len(graph.child), 0), indices(len(graph.child), 0)
+    by_child = indices(0 if by_production else len(graph.child), 0)  # only the sequence rule uses it
     strips = edges = largest_group = 0
     for g in range(groups):
         members = order[first_node[g] : first_node[g + 1]]
@@ -144,10 +146,14 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
                 if graph.first_child[node] + j >= graph.first_child[node + 1]:
                     break
                 edge_child[edges] = position[graph.child[graph.first_child[node] + j]]
+                edge_group[edges] = g
                 edges += 1
             strips += 1
             first_edge[strips] = edges
         first_strip[g + 1] = strips
+    for edge in range(len(by_child)):
+        by_child[edge] = edge
+    by_child, _ = sort_by(edge_group, groups, sort_by(edge_child, count, by_child)[0])
 
     uses, items = len(rows.node), len(rows.first_entry) - 1
     entries, entry_item, entry_position = indices(uses, 0), indices(uses, 0), indices(uses, 0)
@@ -161,7 +167,7 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
         use_item[use], use_position[use] = entry_item[entry], entry_position[entry]
         use_copies[use] = rows.copies[entry]
     return Columns(
-        productions, group_with, first_node, first_strip, first_edge, edge_child, position,
+        productions, group_with, first_node, first_strip, first_edge, edge_child, by_child, position,
         first_use, use_item, use_position, use_copies, largest_group,
     )  # fmt: skip
 

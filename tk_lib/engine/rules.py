@@ -9,6 +9,7 @@ from .jit import Indices, compiled, inner_loop
 from .roles import Columns
 from .wide import Number, Numbers, add, add_into, mul
 
+MANY_EDGES = 200  # among fewer, looking at each is quicker than searching
 VECTOR = 8  # a loop over fewer values than this gains nothing from the processor's vector instructions
 
 
@@ -66,6 +67,31 @@ def look_up(table: Table, node: int, positions: Indices, found: Numbers) -> None
 
 
 @inner_loop
+def look_up_group(table: Table, node: int, columns: Columns, strips: Indices, found: Numbers) -> bool:
+    """`look_up` for the children of a whole group. It is False if it saw that none of them matches."""
+    row, start, width = table.values[table.slot[node]], table.start[node], table.width[node]
+    edges, child = columns.by_child[strips[0] : strips[-1]], columns.edge_child
+    if len(edges) < MANY_EDGES or width == table.column_count:
+        look_up(table, node, child[strips[0] : strips[-1]], found)
+        return bool(width)
+    # Most of the children can't match. Those that can stand together in `edges`, so bisect to them.
+    edges = edges[_count_below(edges, child, start) : _count_below(edges, child, start + width)]
+    found[: strips[-1] - strips[0]] = 0
+    for edge in edges:
+        found[np.uint32(edge - strips[0])] = row[np.uint32(child[edge] - start)]
+    return len(edges) > 0
+
+
+@inner_loop
+def _count_below(things: Indices, key: Indices, limit: int) -> int:
+    low, high = 0, len(things)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if key[things[middle]] < limit else (low, middle)
+    return low
+
+
+@inner_loop
 def product_rule(
     rule: Rule,
     children: Indices,
@@ -102,14 +128,17 @@ def sequence_rule(
     earlier = work[2]  # per b: those that end left of j, which is S(i-1, j-1) - 1
     values[:] = gap * gap
     if len(children) and len(edges):  # nothing comes before the first child
-        look_up(table, children[0], edges, ending)
+        look_up_group(table, children[0], columns, strips, ending)
         for j in range(len(strips) - 1):
             add_into(values, 1.0, ending[strips[j] - strips[0] : strips[j + 1] - strips[0]])
+    matches = False
     for i in range(1, len(children) if len(edges) else 0):
-        if gap == 1 and not table.width[children[i]]:
-            continue
         if i == 1 or children[i] != children[i - 1]:
-            look_up(table, children[i], edges, below)
+            matches = look_up_group(table, children[i], columns, strips, below)
+        if not matches:  # every pairing skips this child
+            for edge in range(len(edges) if gap < 1 else 0):
+                ending[edge] = mul(gap, ending[edge])
+            continue
         earlier[: strips[1] - strips[0]] = 0
         j = 0
         while j < len(strips) - 1 and strips[j + 1] - strips[j] >= VECTOR:
