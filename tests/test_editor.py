@@ -16,6 +16,7 @@ from tk_widgets.digits import short
 from tk_widgets.outline import boxes, condensed
 from tk_widgets.settings import KINDS
 from tk_widgets.sheet import Sheet
+from tk_widgets.why import _differences
 
 A, B = Tree.parse("(S (NP D N) (VP V))"), Tree.parse("(S (NP D A N) VP)")
 PAGES = [f"(body {'(p img) ' * n}(div img) (p img))" for n in range(1, 5)]
@@ -236,6 +237,13 @@ def test_a_card_counts_equal_siblings_and_a_fold_names_like_ones():
     drawn = boxes(tree, {0, 3, 13})
     assert drawn["texts"] == ["ul", "+2", "li", "+1", "4 × li", "p", "+1"]
     assert sum(drawn["hidden"]) == len(tree) - 3
+
+
+def test_large_fragments_are_told_apart():
+    page = Tree("body", [Tree(f"p{n}", ["a", "br"] * 4) for n in range(6)])
+    cards = ask(TreeEditor(page, page, OrderedTreeKernel(1)), "fragments")["fragments"]
+    assert "view" in cards[0] and len({tuple(card["lines"]) for card in cards[1:]}) == 7
+    assert _differences(A, B) == ["1 more A under NP", "1 fewer V under VP"]
 
 
 def test_numbers_are_short():

@@ -327,6 +327,8 @@ def test_pasted_pages_can_be_read_and_one_click_finds_their_decay(lab):
     assert editor.root.evaluate(SMALLEST_TEXT) > 10
     cards = editor.find(".tk-card-picture").all_text_contents()
     assert len(set(cards)) == len(cards) == 9
+    editor.find(".tk-card").nth(1).hover()
+    expect(editor.lit("b").first).to_have_text("html")
     editor.find(".tk-hint button").click()
     decay = ORDERED.suggest_decay(map(Tree.from_html, pages))
     expect(editor.find(".tk-number").first).to_have_text(str(decay))

@@ -308,7 +308,11 @@ class TreeEditor(LiveWidget[Step]):
         return why.arithmetic(self._history.now.settings, *self._trees(), *pair)
 
     def _ask_fragments(self, count: int = why.FRAGMENTS) -> Json:
-        return why.fragments(self._history.now.settings, *self._trees(), count)
+        self._heaviest = why.heaviest(self._history.now.settings, *self._trees(), count)
+        return why.cards(self._heaviest, count)
+
+    def _ask_places(self, card: int) -> Json:
+        return {"places": why.places(self._heaviest[card])}
 
     def _summary(self) -> str:
         now = self._history.now

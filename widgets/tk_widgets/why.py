@@ -1,8 +1,8 @@
 """tk_lib's explanations of a kernel value, as the words and tables that the browser shows."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
-from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -10,7 +10,7 @@ import tk_lib
 from tk_lib import Tree
 from tk_lib.drawing.layout import box_text
 from tk_lib.explaining.pairs import Arithmetic
-from tk_lib.explaining.shared import SharedFragment, paired
+from tk_lib.explaining.shared import SharedFragment, TopFragments, paired
 from tk_lib.kernels import TreeKernel
 
 from .base import Json
@@ -23,7 +23,7 @@ MOST_CHILDREN = 12  # rows and columns of an S table
 FRAGMENTS = 8  # cards at first
 MOST_FRAGMENTS = 128
 FRAGMENT_NODES = 14  # a larger fragment is outlined, or told by how it differs from an earlier one
-DIFFERENCES = 6  # with more, it gets a picture of its own
+DIFFERENCES = 4  # with more, it gets a picture of its own
 EMBEDDED_NODES = 400  # occurrences are lit with their edges up to this many nodes, and the rest without
 
 
@@ -71,14 +71,17 @@ def arithmetic(settings: Settings, a: Tree, b: Tree, i: int, j: int) -> Json:
     return reply
 
 
-def fragments(settings: Settings, a: Tree, b: Tree, count: int = FRAGMENTS) -> Json:
-    top = tk_lib.top_fragments(_explained(settings, a, b), a, b, min(count, MOST_FRAGMENTS))
+def heaviest(settings: Settings, a: Tree, b: Tree, count: int) -> TopFragments:
+    return tk_lib.top_fragments(_explained(settings, a, b), a, b, min(count, MOST_FRAGMENTS))
+
+
+def cards(top: TopFragments, count: int) -> Json:
     note = "" if top else "The trees share no fragment."
     if not top.proven:
         note = "These are the best that a short search found: a heavier one may exist."
-    drawn: dict[int, Tree] = {}
+    large: dict[int, Tree] = {}
     reply: Json = {
-        "fragments": [_card(each, number, drawn) for number, each in enumerate(top, 1)],
+        "fragments": [_card(each, number, large) for number, each in enumerate(top, 1)],
         "note": note,
     }
     rest = 1 - sum(fragment.share for fragment in top)
@@ -86,6 +89,14 @@ def fragments(settings: Settings, a: Tree, b: Tree, count: int = FRAGMENTS) -> J
         reply["rest"] = {"weight": short(Decimal(top.total) * Decimal(rest), 3), "share": _percent(rest)}
         reply["more"] = len(top) == count < MOST_FRAGMENTS and 2 * count
     return reply
+
+
+def places(shared: SharedFragment) -> list[list[Sequence[int]]]:
+    """The occurrences to light in each tree."""
+    return [
+        [*side.embeddings(1 + EMBEDDED_NODES // len(side.fragment)), *([node] for node in side.nodes)]
+        for side in (shared.in_a, shared.in_b)
+    ]
 
 
 def _explained(settings: Settings, a: Tree, b: Tree) -> TreeKernel:
@@ -106,51 +117,55 @@ def _cell(working: Arithmetic, row: int, column: int, text: str, name: str) -> J
     return {"text": text, "small": f"{name} = {short(below, 3)}" if below else "", "pair": pair}
 
 
-def _card(shared: SharedFragment, number: int, drawn: dict[int, Tree]) -> Json:
-    """`drawn` gathers the large fragments that earlier cards have pictured."""
+def _card(shared: SharedFragment, number: int, large: dict[int, Tree]) -> Json:
+    """`large` gathers the large fragments, by the numbers of their cards."""
     tree = paired(shared.in_a.fragment, shared.in_b.fragment)
     sides = shared.in_a, shared.in_b
     face: Json
     if len(brief := condensed(tree)) <= FRAGMENT_NODES:
         face = {"view": boxes(brief, range(len(brief)))}
     else:
-        differences = {card: list(_differences(other, tree)) for card, other in drawn.items()}
+        differences = {card: _differences(large[card], tree) for card in reversed(large)}
         like = min(differences, key=lambda card: len(differences[card]), default=None)
+        large[number] = tree
         if like is None or len(differences[like]) > DIFFERENCES:
-            drawn[number] = tree
             face = {"view": boxes(tree, outline(tree, across=2, levels=3))}
         else:
-            face = {"lines": [f"As no. {like}, but", *differences[like]]}
+            face = {
+                "lines": [f"As no. {like}, but", *(differences[like] or [_rearrangement(large[like], tree)])]
+            }
         face["title"] = f"No. {number}: {len(tree):,} nodes"
     return face | {
         "text": str(tree),
         "weight": short(shared.value, 3),
         "share": _percent(shared.share),
         "counts": "{} in a × {} in b".format(*(short(side.count, 3) for side in sides)),
-        "places": [
-            [*side.embeddings(1 + EMBEDDED_NODES // len(tree)), *([node] for node in side.nodes)]
-            for side in sides
-        ],
+        # Finding a large fragment is slow, and would hold up an edit. The browser asks when it is pointed at.
+        "places": places(shared) if len(tree) <= FRAGMENT_NODES else None,
     }
 
 
-def _differences(old: Tree, new: Tree) -> Iterator[str]:
-    """Lines such as `without br (child 3 of td 2)`, where td 2 is the second td."""
-    rows = [list(zip(tree.depths, tree.labels, strict=True)) for tree in (old, new)]
-    for change, *ends in SequenceMatcher(None, *rows, autojunk=False).get_opcodes():
-        for word, tree, (start, stop) in ("without", old, ends[:2]), ("with", new, ends[2:]):
-            if change != "equal" and start < stop:
-                more = f" and {stop - start - 1} more" * (stop - start > 1)
-                yield f"{word} {box_text(tree.labels[start])}{more} ({_place(tree, start)})"
+def _differences(old: Tree, new: Tree) -> list[str]:
+    """Lines such as `2 more br under td`. There are none if only the arrangement differs."""
+    counts = _edges(new)
+    counts.subtract(_edges(old))
+    return [
+        f"{abs(count)} {'more' if count > 0 else 'fewer'} {box_text(label)}"
+        + (above and f" under {box_text(above)}")
+        for (above, label), count in counts.items()
+        if count
+    ]
 
 
-def _place(tree: Tree, node: int) -> str:
-    if not node:
-        return "the root"
-    parent = tree.parents[node]
-    label = tree.labels[parent]
-    which = f" {tree.labels[: parent + 1].count(label)}" * (tree.labels.count(label) > 1)
-    return f"child {tree.child_nodes[parent].index(node) + 1} of {box_text(label)}{which}"
+def _rearrangement(old: Tree, new: Tree) -> str:
+    rows = [zip(tree.depths, tree.labels, strict=True) for tree in (old, new)]
+    node = next((node for node, (was, now) in enumerate(zip(*rows, strict=True)) if was != now), 0)
+    above = box_text(new.labels[max(new.parents[node], 0)])
+    return f"rearranged, from the {box_text(new.labels[node])} under {above} (node {node}) on"
+
+
+def _edges(tree: Tree) -> Counter[tuple[str, str]]:
+    return Counter(zip(["", *map(tree.labels.__getitem__, tree.parents[1:])], tree.labels, strict=True))
 
 
 def _percent(share: float) -> str:

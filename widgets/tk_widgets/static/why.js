@@ -50,7 +50,7 @@ class Why {
     const last =
       rest &&
       div("tk-card tk-rest", div("tk-card-picture", "All other fragments"), worth(rest), showMore);
-    const cards = fragments.map((fragment) => this.card(fragment));
+    const cards = fragments.map((fragment, card) => this.card(fragment, card));
     redraw(this.fragments, div("tk-cards", cards, last), div("tk-muted", error ?? note));
   }
 
@@ -102,12 +102,21 @@ class Why {
   }
 
   // A large fragment that looks like an earlier one has `lines` on how it differs, in place of a `view`.
-  card({ view, lines, title, weight, counts, share, places, text }) {
+  card({ view, lines, title, weight, counts, share, places, text }, card) {
+    const { editor } = this;
+    const light = ({ currentTarget: element }) => {
+      if (places) return editor.light(...places);
+      const then = (reply) => {
+        places = reply.places;
+        if (places && !element.closest(".tk-stale") && element.matches(":hover, :focus")) editor.light(...places);
+      };
+      editor.detailLink.send(() => ({ ask: "places", card }), { key: "places", then });
+    };
     const attributes = { class: "tk-card", tabindex: 0, "aria-label": text };
     const face = view ? drawFragment(view) : div("tk-card-lines", lines.map((line) => div("", line)));
     return html(
       "div",
-      { ...attributes, ...this.lights(() => this.editor.light(...places)) },
+      { ...attributes, ...this.lights(light) },
       title && div("tk-muted tk-counts", title),
       div("tk-card-picture", face),
       worth({ weight, share }),
