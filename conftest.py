@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from importlib.util import find_spec
 from itertools import groupby
 
@@ -15,6 +16,10 @@ collect_ignore = ["tests/stored"] + ["tk_lib/distributed.py"] * (not find_spec("
 SECONDS = pytest.StashKey[float]()
 NEEDS_DOWNLOADS = "07_real_corpora", "11_words_that_nearly_match", "corpora"  # notebooks, and doctests
 NEEDS_VECTORS = "11_words_that_nearly_match", "vectors", "words"
+
+
+def tell_kernel(item, code):
+    item.parent.kernel.await_reply(item.parent.kernel.execute_cell_input(code))
 
 
 class Rerun(pytest.Item):
@@ -36,18 +41,16 @@ class Rerun(pytest.Item):
 
         for cell in self.cells:
             if cell.test_outputs is None:  # it was deselected
+                pytest_runtest_call(cell)
                 cell.runtest()
         uses = variables([cell.cell.source for cell in self.cells])
-        self.tell_kernel("_after_run_all = dict(globals())")
+        tell_kernel(self, "_after_run_all = dict(globals())")
         for place, cell in enumerate(self.cells):
             changed = set().union(*(later.changes for later in uses[place:]))
             is_quick = cell.stash.get(SECONDS, 0) < self.QUICK_SECONDS
             if is_quick or uses[place].needs & changed or self.config.getoption("rerun_all"):
-                self.tell_kernel("globals().update(_after_run_all)")
+                tell_kernel(self, "globals().update(_after_run_all)")
                 cell.runtest()
-
-    def tell_kernel(self, code):
-        self.parent.kernel.await_reply(self.parent.kernel.execute_cell_input(code))
 
     def repr_failure(self, excinfo):
         return f"Run again after Run All:\n{self.cells[0].repr_failure(excinfo)}"
@@ -118,7 +121,12 @@ def pytest_configure(config):
 
 
 def pytest_runtest_call(item):
-    """nbval compares nothing for a cell that was cleared, and lets it pass."""
+    if getattr(item, "cell_num", None) == 0:
+        # nbval starts in the notebook's own folder, and a lesson may save a file.
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        item.config.add_cleanup(folder.cleanup)
+        tell_kernel(item, f"__import__('os').chdir({folder.name!r})")
+    # nbval compares nothing for a cell that was cleared, and lets it pass.
     if hasattr(item, "cell") and item.cell.source.strip() and item.cell.execution_count is None:
         item.runtest = lambda: pytest.fail("this cell has no stored run; use python -m tk_course.store")
 

@@ -1,13 +1,16 @@
 """A folder to practise on, and the plots, for the lesson on your own data."""
 
+import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import tk_data
-from tk_lib import Kernel, Tree
+from tk_lib import Kernel, Tree, read_examples
 from tk_lib.plots import gram_heatmap
 
 from .style import GREY, plot
@@ -22,6 +25,19 @@ def save_guides(folder: Path) -> None:
         path = folder / PROGRAMS[label] / Path(name).name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"<!DOCTYPE html>{_html(tree)}", encoding="utf-8")
+
+
+def file_names(folder: Path | str, **options: Any) -> list[str]:
+    """Where each item of `read_labeled` comes from: its file, and its line if the file has several."""
+    with warnings.catch_warnings(action="ignore"):  # `read_labeled` has given them already
+        examples = read_examples(folder, **options)
+    root, counts = Path(folder).expanduser(), Counter(example.path for example in examples)
+    names = []
+    for example in examples:
+        path = Path(example.path)
+        name = path.relative_to(root).as_posix() if root in path.parents else path.name
+        names.append(name if counts[example.path] == 1 else f"{name}, line {example.line}")
+    return names
 
 
 def _html(tree: Tree) -> str:
