@@ -6,6 +6,7 @@ from tk_course.tables.study import Result, Study
 from tk_course.tables.text_table import BOTH, PLAIN, RANDOM, TextStudy
 from tk_data.design import design_paragraphs
 from tk_data.paragraphs import landlord_or_tenant
+from tk_lib.common import progress
 
 GROUPS = [item // 4 for item in range(120)]
 LABELS = ["abc"[group % 3] for group in GROUPS]
@@ -75,3 +76,20 @@ def test_the_design_documents_get_their_words_back():
     words = [word for paragraph in paragraphs for sentence in paragraph.sentences for word in sentence.words]
     assert {word.form for word in words if word.xpos == "PRP$"} >= {"its", "their", "your"}
     assert {word.lemma for word in words if word.form == "were"} == {"be"}
+
+
+def test_a_long_table_shows_one_progress_bar_that_keeps_moving(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress.Progress, "_draw", lambda bar, _: drawn.append((bar.name, bar._share())))
+    assert len(TextStudy(*landlord_or_tenant(pairs=10)).all_rows()) == 9
+    names, shares = zip(*drawn, strict=True)
+    assert set(names) == {"Table 1"}
+    assert max(np.diff([0, *shares])) < 0.1 and shares[-1] == 1
+
+
+def test_dealing_again_changes_only_the_folds():
+    study = Study(LABELS, GROUPS)
+    before, other = study.folds.copy(), study.dealt_again(1)
+    assert list(study.folds) == list(before) != list(other.folds)
+    assert len(set(zip(GROUPS, other.folds, strict=True))) == 30

@@ -10,6 +10,7 @@ import tk_data
 from tk_lib import Tree, read_conllu, read_trees
 from tk_lib.text import Arc, Paragraph, Span, join
 
+from .steps import each
 from .style import COLOURS, GREY, plot
 
 T = TypeVar("T")
@@ -18,14 +19,15 @@ Labelled = tuple[list[Paragraph], list[str], list[str]]  # paragraphs, labels an
 
 def held_out_gum(unit: Any = "paragraph") -> Labelled:
     """GUM by genre, without every third document: rules and settings were developed on those."""
-    rows = []
-    for index, (words, brackets) in enumerate(
-        zip(sorted(tk_data.gum()), sorted(tk_data.gum(".ptb")), strict=True)
-    ):
-        if index % 3:
-            paragraphs = read_conllu(words.path, unit, phrases=read_trees(brackets.path))
-            rows += [(paragraph, words.label, words.group) for paragraph in paragraphs if len(paragraph) > 1]
-    return _columns(rows)
+    files = list(zip(sorted(tk_data.gum()), sorted(tk_data.gum(".ptb")), strict=True))
+
+    def read(index: int) -> list[Any]:
+        words, brackets = files[index]
+        paragraphs = read_conllu(words.path, unit, phrases=read_trees(brackets.path))
+        return [(paragraph, words.label, words.group) for paragraph in paragraphs if len(paragraph) > 1]
+
+    documents = each(read, [index for index in range(len(files)) if index % 3], "Reading GUM")
+    return _columns([row for rows in documents.values() for row in rows])
 
 
 def passages(data: Labelled, words: int) -> Labelled:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from itertools import combinations, product
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tk_lib.common.progress import Progress
+from tk_lib.learners.folds import deal_folds
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -37,24 +41,17 @@ class Study:
         self.y = np.array([self.classes.index(label) for label in labels])
         self.groups = np.array([numbers[group] for group in groups])
         self.positive, self.n_folds = positive, folds
-        self.folds = self._deal()[self.groups]
+        self.folds = deal_folds(self.y, self.groups, folds)
         if len(set(self.folds)) < max(folds, 3):
             raise ValueError(
                 f"inner folds need at least 3 folds and a group in each; there are {len(numbers)}"
             )
 
-    def _deal(self) -> Indices:
-        """Each group's fold. The largest go first, each to the fold that has least of its classes."""
-        counts = np.zeros((self.groups.max() + 1, len(self.classes)), dtype=int)
-        np.add.at(counts, (self.groups, self.y), 1)
-        draw = random.Random(0)
-        order = sorted(range(len(counts)), key=lambda group: (-counts[group].sum(), draw.random()))
-        held = np.zeros((self.n_folds, len(self.classes)), dtype=int)
-        folds = np.zeros(len(counts), dtype=np.intp)
-        for group in order:
-            folds[group] = (held @ (counts[group] / counts.sum(axis=0) ** 2)).round(12).argmin()
-            held[folds[group]] += counts[group]
-        return folds
+    def dealt_again(self, seed: int) -> Self:
+        """The same study, with the groups dealt into other folds."""
+        other = copy(self)
+        other.folds = deal_folds(self.y, self.groups, self.n_folds, seed)
+        return other
 
     def tune(self, classifiers: Mapping[str, Classifier]) -> Result:
         """Predict each fold with the classifier that does best, by cross-validation, on the other folds."""
@@ -62,10 +59,12 @@ class Study:
         # inner[c, f]: classifier c's predictions for the items outside fold f, never having seen f.
         inner = np.zeros((len(names), self.n_folds, len(self.y)), dtype=np.intp)
         # Leaving out folds a and b serves twice: b is an inner fold of a, and a of b.
-        for a, b in combinations(range(self.n_folds), 2) if len(names) > 1 else ():
-            out = np.isin(self.folds, (a, b))
-            for index, name in enumerate(names):
-                guesses = classifiers[name](everything[~out], everything[out])
+        pairs = list(combinations(range(self.n_folds), 2)) if len(names) > 1 else []
+        with Progress("Choosing settings", len(pairs) * len(names)) as progress:
+            for (a, b), (index, name) in product(pairs, enumerate(names)):
+                out = np.isin(self.folds, (a, b))
+                with progress.step():
+                    guesses = classifiers[name](everything[~out], everything[out])
                 inner[index, np.where(self.folds[out] == a, b, a), everything[out]] = guesses
         predicted, chosen = np.zeros_like(self.y), []
         for fold in range(self.n_folds):

@@ -2,7 +2,7 @@
 
     study = TextStudy(paragraphs, labels, groups, positive="design")
     results = study.keyword_rows() | study.tree_rows([PLAIN])    # the first three rows
-    results = study.keyword_rows() | study.tree_rows() | study.control_rows()    # all nine
+    results = study.all_rows()    # all nine
     study.table(results, "What the data is."), study.plot(results)
 
 `study.f(result)` and `study.interval(result, minus=other)` give single figures, and
@@ -28,6 +28,7 @@ from tk_lib.common.arguments import winners
 from tk_lib.learners import svm
 from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
+from .steps import each
 from .study import Floats, Indices, Result, Study
 from .style import COLOURS, GREY, plot
 from .table import Table
@@ -77,23 +78,31 @@ class TextStudy(Study):
         self._counts = cache(partial(_count, paragraphs))
         self._tfidf = lru_cache(len(TERMS))(self._tfidf_gram)
 
+    def all_rows(self) -> dict[str, Result]:
+        """The paper's six rows and our three controls, under one progress bar."""
+        parts: list[Callable[[], dict[str, Result]]] = [self.keyword_rows, self.tree_rows, self.control_rows]
+        done = each(lambda part: part(), parts, "Table 1")
+        return {name: result for rows in done.values() for name, result in rows.items()}
+
     def keyword_rows(self) -> dict[str, Result]:
         """The paper's two baselines."""
         neighbours = {f"{t}, k={k}": partial(self._neighbours, t, k) for t in TERMS for k in (1, 5, 15)}
         bayes = {f"{t}, alpha={alpha}": partial(self._bayes, t, alpha) for t in TERMS for alpha in (1, 0.1)}
-        return {NEIGHBOUR: self.tune(neighbours), BAYES: self.tune(bayes)}
+        settings = {NEIGHBOUR: neighbours, BAYES: bayes}
+        return each(lambda row: self.tune(settings[row]), settings, "Keywords")
 
     def tree_rows(self, rows: Sequence[str] = (PLAIN, ANAPHORA, RST, BOTH)) -> dict[str, Result]:
         """SVMs on the forests of sentence trees, without and with their extensions."""
-        return {row: self.svm(self.tree_grams(row)) for row in rows}
+        return each(lambda row: self.svm(self.tree_grams(row)), rows, "Trees")
 
     def control_rows(self) -> dict[str, Result]:
         """Is it the SVM that helps? Would any arcs do? Do trees add to keywords?"""
-        return {
-            TFIDF: self.svm(self.tfidf_grams()),
-            RANDOM: self.svm(self.tree_grams(RANDOM)),
-            COMBINED: self.svm(self.with_tfidf(self.tree_grams(PLAIN))),
+        grams: dict[str, Callable[[], Mapping[str, Gram]]] = {
+            TFIDF: self.tfidf_grams,
+            RANDOM: lambda: self.tree_grams(RANDOM),
+            COMBINED: lambda: self.with_tfidf(self.tree_grams(PLAIN)),
         }
+        return each(lambda row: self.svm(grams[row]()), grams, "Controls")
 
     def tree_grams(self, row: str) -> dict[str, Floats]:
         """Each kernel's Gram matrix for one row of the table. It needs no labels, so all folds share it."""
@@ -128,7 +137,9 @@ class TextStudy(Study):
         gram = _matrix(source, train)
         known, new, y = gram[np.ix_(train, train)], gram[np.ix_(test, train)], self.y[train]
         balanced = len(y) / (len(self.classes) * np.bincount(y)[y])
-        machines = svm.train(known, y, cost * balanced, start=svm.untrained(len(y), len(self.classes)))
+        # A loose tolerance would let the last digit of a Gram matrix change a prediction.
+        start = svm.untrained(len(y), len(self.classes))
+        machines = svm.train(known, y, cost * balanced, start=start, tolerance=1e-6)
         return winners(svm.decide(new, machines.coef, machines.bias).round(8))
 
     def _neighbours(self, terms: str, k: int, train: Indices, test: Indices) -> Indices:
