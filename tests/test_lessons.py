@@ -264,6 +264,15 @@ def test_a_lesson_is_stored_clean_from_one_whole_run(name):
     assert cleaned == lesson, "store it with python -m tk_course.store"
 
 
+def test_the_tour_ends_on_the_editor_with_a_way_back_and_lists_every_lesson():
+    """Run All leaves the reader at the last cell."""
+    cells = LESSONS["00_tour"].cells
+    assert cells[-1].source == cells[1].source.splitlines()[-1] == "editor"
+    heading = cells[0].source.splitlines()[0].removeprefix("# ")
+    assert f"(#{heading.replace(' ', '-')})" in cells[-2].source
+    assert [name for name in list(LESSONS)[1:] if f"({name}.ipynb)" not in cells[-3].source] == []
+
+
 @every_lesson
 def test_links_work_in_a_copy_of_the_notebooks(name):
     for cell in LESSONS[name].cells:
