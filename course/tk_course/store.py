@@ -34,6 +34,7 @@ def execute(notebook: NotebookNode) -> None:
             record_timing=False,
             store_widget_state=False,
             coalesce_streams=True,
+            extra_arguments=["--log-level=ERROR"],
         )
         client.execute(cwd=folder, env=os.environ | {"TQDM_DISABLE": "1"})
 

@@ -43,11 +43,11 @@ def _data(download: bool) -> bool:
 
 def _vectors(download: bool) -> bool:
     try:
-        model_files(download=download)
+        weights, _ = model_files(download=download)
     except (ImportError, OSError) as error:
         print(f"Word vectors: MISSING. Only lesson 11 needs them.\n{indent(str(error), ' ' * 6)}")
         return False
-    print("Word vectors: the model is on this machine.")
+    print(f"Word vectors: complete, in {weights.parents[4]}.")  # the top of Hugging Face's cache
     return True
 
 

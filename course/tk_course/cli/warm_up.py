@@ -6,7 +6,7 @@ from importlib import import_module
 from numba.core.caching import NullCache
 
 import tk_lib
-from tk_lib import Tree
+from tk_lib import Tree, simple
 from tk_lib.engine.sweep import sweep
 
 SMALL = [Tree.parse(text) for text in ("(A (B C) D)", "(A (B D) C)", "(A B (D C))", "(A (B C) (B D))")] * 2
@@ -33,6 +33,7 @@ def warm_up() -> None:
         tk_lib.top_fragments(kernel, SMALL[0], SMALL[1])
         for method in ("anchored", "paper"):
             tk_lib.NodeMarker(kernel, method).fit(SMALL, [[1]] * len(SMALL)).predict(SMALL)
+    simple.gram(SMALL, "ordered")  # for the lesson on speed
     import_module("matplotlib.font_manager")  # it builds a cache of its own
 
 

@@ -17,6 +17,8 @@ LABS: dict[str, dict[str, Container[int]]] = {
     "lab2": {"02": ALL[1:], "03": ALL, "04": ALL},
     "lab3": {"05": ALL, "08": ALL},
     "lab4": {"06": ALL, "07": ALL},
+    "lab5": {"09": ALL},
+    "lab7": {"11": ALL},
 }
 
 

@@ -99,6 +99,7 @@ def _execute(cells: list[NotebookNode], timeout: int | None) -> int | None:
     log = logging.Logger("marking")  # nbgrader logs each fault of a notebook, and the notes tell of those
     log.addHandler(logging.NullHandler())
     execute = Execute(timeout=timeout, kernel_name="python3", shutdown_kernel="immediate", log=log)
+    execute.extra_arguments = ["--log-level=ERROR"]
     execute.on_cell_execute = lambda cell, cell_index: started.append(cell_index)
     settings = {"NBGRADER_EXECUTION": "autograde", "TQDM_DISABLE": "1"}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, patch.dict(os.environ, settings):
