@@ -1,10 +1,27 @@
 """Tree kernels: exact, fast, and small enough to read."""
 
+import gc
+import sys
+
 import lazy_loader
 
 from .common import stored
 
 # The public names are listed in __init__.pyi. Each loads on first use, which keeps start-up short.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __all__ = [name for name in __all__ if name != "distributed"]  # so that `import *` needs no Dask
 stored.register_old_modules()
+
+
+def __getattr__(name: str) -> object:
+    """Pause the garbage collector while a name loads: it would take a quarter of scikit-learn's import."""
+    if "sklearn" in sys.modules or not gc.isenabled() or gc.get_freeze_count():
+        return _load(name)
+    gc.disable()
+    try:
+        return _load(name)
+    finally:
+        if "sklearn" in sys.modules:
+            gc.freeze()  # these two calls file all objects as old, so the next collection does not walk them
+            gc.unfreeze()
+        gc.enable()
