@@ -194,7 +194,7 @@ def decide(values: ArrayLike, coef: Floats, bias: Floats | float = 0.0) -> Float
     >>> decide([[0.25, 0.75]], machines.coef, machines.bias)
     array([[0.5]])
     """
-    return np.asarray(np.einsum("ij,cj->ic", values, coef) + bias)
+    return np.asarray(np.einsum("ij,cj->ic", np.asarray(values), coef) + bias)
 
 
 def _bias(wishes: Floats, can_rise: NDArray[np.bool_], can_fall: NDArray[np.bool_]) -> float:
