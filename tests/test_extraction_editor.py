@@ -139,6 +139,12 @@ def test_a_click_can_be_widened_trimmed_typed_or_replaced(shop):
     assert column(editor, "x") == PRICES
 
 
+def test_a_click_leaves_out_the_colon_of_a_caption():
+    editor = ExtractionEditor([f"<p><b>ISBN</b>: {number}" for number in (978, 979)])
+    do(editor, "click", "isbn", page=0, node=3, run=0)
+    assert column(editor, "isbn") == ["978", "979"]
+
+
 def test_what_cannot_be_learnt_changes_nothing(shop):
     editor = ExtractionEditor(shop, [{"title": "Owls", "cover": "covers/Owls.png"}])
     before = editor._history.now

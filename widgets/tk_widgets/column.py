@@ -13,6 +13,7 @@ from tk_lib.marking.outline import place_of, tidy
 from tk_lib.readers import Page
 
 NEARBY = 3  # an attribute may belong to one of so many elements around a click, or inside it
+TEXTLESS = ("src", "data-src", "content", "value", "href")  # what a click means where there is no text
 UNSURE = 0.8  # a cell with less confidence is shaded
 EMPTY = 0.75  # the most confidence that an empty cell gets, until the user says that some page has none
 
@@ -22,6 +23,16 @@ class Site(NamedTuple):
 
     pages: list[Page]
     outlines: list[Outline]
+
+    def click(self, page: int, place: Place, selection: str | None) -> Place:
+        """What is wanted at a place that was clicked or dragged over."""
+        if not (text := self.outlines[page].read(place)):
+            near = self.attributes(page, place.node)
+            return next((near[attribute] for attribute in TEXTLESS if attribute in near), place)
+        # In `<b>ISBN</b>: 978`, the colon belongs to the caption.
+        if not (part := self.part(page, place, selection or text.removeprefix(": "))):
+            raise ValueError("that selection is not one stretch of the page's text")
+        return part
 
     def attributes(self, page: int, node: int) -> dict[str, Place]:
         """The attributes that a click may mean: a click on a link's bold word can mean its address."""
@@ -40,12 +51,12 @@ class Site(NamedTuple):
         place = click if attribute == click.attribute else Place(click.node)
         return place if self.outlines[page].read(place) else None
 
-    def own(self, page: int) -> list[int]:
-        """Elements whose text another page lacks, headings first. The view opens there, below the menus."""
+    def own(self, page: int) -> list[Place]:
+        """Texts that another page lacks, headings first. The view opens there, below the menus."""
         outline, common = self.outlines[page], set(self.outlines[page - 1].texts)
         runs = [run for run in outline.runs if outline.texts[run] not in common]
         runs.sort(key=lambda run: outline.tags[outline.parents[run]] not in ("h1", "h2"))
-        return [place_of(outline, run).node for run in runs[:20]]
+        return [place_of(outline, run) for run in runs[:20]]
 
     def wider(self, page: int, click: Place) -> Place:
         """The smallest place that holds this one and more text."""
@@ -56,8 +67,10 @@ class Site(NamedTuple):
     def part(self, page: int, place: Place, text: str) -> Place | None:
         """The part of a place that spells the text, however that is spaced."""
         whole = self.outlines[page].read(place := replace(place, text=None))
+        if text == whole:
+            return place
         match = re.search(" ?".join(map(re.escape, "".join(tidy(text).split()))), whole)
-        return match and (place if match[0] == whole else replace(place, text=match[0]))
+        return match and replace(place, text=None if match[0] == whole else match[0])
 
     def _ancestry(self, page: int, node: int) -> Iterator[int]:
         while node >= 0:

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 PICTURED = 8  # rows in the static picture
 BRIEF = 120  # characters of a cell that the browser gets
-TEXTLESS = ("src", "data-src", "content", "value", "href")  # what a click means where there is no text
 
 Step = tuple[Column, ...]
 
@@ -222,14 +221,7 @@ class ExtractionEditor(LiveWidget[Step]):
     def _ask_click(
         self, name: str, page: int, node: int, run: int | None = None, text: str | None = None
     ) -> None:
-        click = Place(node, run)
-        if text and not (part := self._site.part(page, click, text)):
-            raise ValueError("that selection is not one stretch of the page's text")
-        click = part if text and part else click
-        if not self._site.outlines[page].read(click):
-            near = self._site.attributes(page, node)
-            click = next((near[attribute] for attribute in TEXTLESS if attribute in near), click)
-        self._teach(self._column(name), page, click)
+        self._teach(self._column(name), page, self._site.click(page, Place(node, run), text))
 
     def _ask_type(self, name: str, page: int, text: str) -> None:
         """Typed text is first sought in the value on show, so that typing can trim that."""
@@ -277,7 +269,7 @@ class ExtractionEditor(LiveWidget[Step]):
         self._put(self._column(name).answered(page, None))
 
     def _ask_page(self, page: int) -> Json:
-        return {"nodes": inert(self._site.pages[page]), "own": self._site.own(page)}
+        return {"nodes": inert(self._site.pages[page]), "own": list(map(asdict, self._site.own(page)))}
 
     def _ask_cells(self, pages: list[int]) -> Json:
         """The browser asks for the rows in view first, and then for the rest, a few at a time."""

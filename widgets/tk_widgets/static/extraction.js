@@ -332,7 +332,7 @@ class Extraction {
   advice(marks) {
     if (!this.field) return "Name a field, and then click its value on the page.";
     const { name, many, learnt } = this.field;
-    if (many && (!learnt || marks.taught.length === 1)) return `Click ${learnt ? "a second item" : "two items"} of “${name}”.`;
+    if (many && (!learnt || marks.taught.length === 1)) return `Click ${learnt ? "a second item" : "two items"} of “${name}”, here or on a page that has several.`;
     if (!learnt) return `Click the value of “${name}” on the page, or drag over part of a text.`;
     if (many && marks.taught.length)
       return marks.found.length
@@ -340,7 +340,7 @@ class Extraction {
         : "Click an item to add it, or a blue one to take it out.";
     if (marks.answered) return "Check other pages with Least certain, or add the next field.";
     if (!marks.values.length) return `No “${name}” was found here. Click it, or press None here.`;
-    return `If “${name}” is wrong here, click the right ${many ? "items" : "value"}, or press None here.`;
+    return `Is “${name}” right here? Press Confirm, or click the right ${many ? "items" : "value"}.`;
   }
 
   close() {

@@ -1,5 +1,6 @@
 // The table of all pages. Only the rows in view are drawn, so thousands of pages cost no more than ten.
 const ROW = 24; // pixels, as in extraction.css
+const FOLDERS = /\S*\/(?=[^\s/]+\/?(\s|$))/g; // addresses differ at their ends
 
 // Children that would look the same stay, or a screen reader would read them out again.
 function renew(element, children) {
@@ -53,7 +54,7 @@ class Grid {
       this.rows,
     );
     const longest = names.reduce((most, name) => Math.max(most, name.length), 0);
-    this.element.style.setProperty("--tk-names", `${clamp(longest * 7 + 16, 60, 150)}px`);
+    this.element.style.setProperty("--tk-names", `${clamp(longest * 7.5 + 22, 60, 150)}px`);
     this.observer = new ResizeObserver(moved);
     this.observer.observe(this.element);
   }
@@ -71,7 +72,7 @@ class Grid {
 
   draw() {
     const heading = (text, column) =>
-      html("div", { role: "columnheader", "data-column": column, class: column === this.column && "tk-active" }, text);
+      html("div", { role: "columnheader", "data-column": column, class: column >= 0 && column === this.column && "tk-active" }, text);
     renew(this.head, [heading("page", -1), ...this.fields.map(({ name }, at) => heading(name, at))]);
     renew(
       this.rows,
@@ -105,7 +106,7 @@ class Grid {
         title: text,
       },
       field.many && count > 0 && span("tk-count", count),
-      text || none,
+      (field.attribute ? text.replace(FOLDERS, "…/") : text) || none,
     );
   }
 

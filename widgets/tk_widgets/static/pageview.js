@@ -4,6 +4,8 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; fo
 const FRAME = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}"><style>
   html { font: 14px/1.4 system-ui, sans-serif; color: #1f2328; }
   html, body { height: auto !important; overflow: visible !important; }
+  html, body { visibility: visible !important; opacity: 1 !important; }
+  .tk-blank::before { content: "This page has no text."; display: block; padding: 1em; color: #59636e; }
   * { animation: none !important; transition: none !important; pointer-events: auto !important; }
   h1 { font-size: 1.6em; } th { text-align: start; vertical-align: top; }
   a { color: #0b57a4; } pre { white-space: pre-wrap; }
@@ -67,7 +69,7 @@ class PageView {
     this.observer.observe(this.element);
   }
 
-  // `own` lists elements at which the page's content may begin.
+  // `own` lists places at which the page's content may begin.
   show(nodes, own, plain) {
     Object.assign(this, { nodes, own, marks: [], opening: true });
     this.restyle(plain);
@@ -106,6 +108,7 @@ class PageView {
       holders.push(parent < 0 ? content : depths.at(-1) > DEEPEST && tag !== "style" ? holders[parent] : element);
     }
     root.classList.toggle("tk-plain", this.plain);
+    root.classList.toggle("tk-blank", !this.runs.size);
     root.append(content);
     this.unpin();
     this.aim(null);
@@ -137,9 +140,8 @@ class PageView {
     this.sheet.style.height = `${height * this.scale}px`;
     this.mark(this.marks);
     if (this.opening) {
-      const [start] = this.own.flatMap((node) => this.rectangles(this.elements[node]));
-      this.element.scrollTo(0, 0);
-      this.scrollTo(start, 0.15);
+      const [start] = this.own.flatMap((place) => this.rectanglesOf(place));
+      this.scrollTo(start ?? new DOMRect(), 0.1);
     }
     this.opening = false;
     if (this.wanted) this.reveal();
@@ -166,15 +168,24 @@ class PageView {
     const [from, to] = [event.buttons || event.type === "click" ? this.pressed : null, this.point(event)];
     const dragged = from && Math.hypot(to.x - from.x, to.y - from.y) > 6 && this.selection(from, to);
     if (dragged) return dragged;
-    const stack = this.page.elementsFromPoint(to.x, to.y).filter((element) => this.places.has(element));
-    const under = (part) => this.places.has(part) && this.rectangles(part).some((box) => within(box, to));
-    for (const element of stack) {
+    const part = this.partAt(to);
+    if (part) return part.nodeType === Node.TEXT_NODE ? this.sentence(part) : part;
+    // A click beside the text of a cell means the cell, but one on the page's margin means nothing.
+    const element = this.page.elementFromPoint(to.x, to.y);
+    return this.places.has(element) && !element.matches("html, body") && element.textContent.length < 1000
+      ? element
+      : null;
+  }
+
+  // The text or picture at a point, also where something transparent lies over it.
+  partAt(point) {
+    const under = (part) => this.places.has(part) && this.rectangles(part).some((box) => within(box, point));
+    for (const element of this.page.elementsFromPoint(point.x, point.y)) {
       if (element.matches(TEXTLESS)) return element;
       const text = [...element.childNodes].find((part) => part.nodeType === Node.TEXT_NODE && under(part));
-      if (text) return this.sentence(text);
+      if (text) return text;
     }
-    // A click beside the text of a cell means the cell, but one on the page's margin means nothing.
-    return stack[0]?.textContent.length < 1000 && !stack[0].matches("html, body") ? stack[0] : null;
+    return null;
   }
 
   // A text that goes on after a link or a bold word is taken whole, unless captions part it.
@@ -235,7 +246,7 @@ class PageView {
     this.aim(stop.nodeType === Node.TEXT_NODE ? this.sentence(stop) : stop);
     this.stop = stop;
     this.spoken.textContent = this.aimed.textContent || stop.alt || stop.value || stop.dataset.says;
-    this.scrollTo(this.rectangles(stop)[0]);
+    this.bringIntoView(this.rectangles(stop)[0]);
   }
 
   aim(target) {
@@ -271,12 +282,14 @@ class PageView {
   // A mark has a `place`, a `kind`, perhaps a `label`, and says whether it is of the `active` field.
   mark(marks) {
     this.marks = marks;
+    const crowded = ({ right, top }) =>
+      right * this.scale > this.width - 80 || [10, 30].some((far) => this.partAt({ x: right + far, y: top + 8 }));
     const boxes = marks.flatMap(({ place, kind, label, active }) =>
       this.rectanglesOf(place).map((box, line) =>
         this.box(box, {
           "data-kind": kind,
           "data-label": !line && label,
-          "data-at-edge": box.right * this.scale > this.width - 80,
+          "data-above": Boolean(!line && label) && crowded(box),
           class: active && "tk-active",
         }),
       ),
@@ -298,7 +311,7 @@ class PageView {
 
   reveal() {
     this.wanted = !this.width || !this.elements.length; // then it waits for the frame
-    if (!this.wanted) this.scrollTo(this.value());
+    if (!this.wanted) this.bringIntoView(this.value());
   }
 
   inView(box) {
@@ -308,9 +321,12 @@ class PageView {
     return x > -2 && x < clientWidth - 40 && y > -2 && y < clientHeight - 40;
   }
 
+  bringIntoView(box) {
+    if (box && !this.inView(box)) this.scrollTo(box, 0.3);
+  }
+
   // Not `scrollIntoView`, which would move the notebook too.
-  scrollTo(box, share = 0.3) {
-    if (!box || this.inView(box)) return;
+  scrollTo(box, share) {
     const { clientHeight, clientWidth } = this.element;
     const left = box.right * this.scale > clientWidth ? box.left * this.scale - clientWidth / 4 : 0;
     this.element.scrollTo(left, box.top * this.scale - clientHeight * share);
