@@ -7,9 +7,9 @@ import numpy as np
 
 from ..common import logs
 from ..kernels import ForestKernel, Kernel, PolynomialKernel, PrecomputedKernel, SumKernel, TreeKernel
-from ..kernels.block import Block
 from ..kernels.corpus import Corpus
 from ..kernels.items import as_forests
+from ..kernels.prepared import Block
 from ..kernels.records import FieldKernel, PairKernel
 from .search import Weighted
 

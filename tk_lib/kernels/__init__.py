@@ -1,9 +1,9 @@
 """The kernels that users call."""
 
 from .base import Kernel, ProductKernel, SumKernel
-from .block import Block
 from .cosines import VectorSimilarity
 from .precomputed import PrecomputedKernel
+from .prepared import Block
 from .records import FieldKernel, PairKernel, VectorKernel
 from .similarity import Mutations, SimilarityTable
 from .trees import (

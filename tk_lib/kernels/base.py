@@ -20,9 +20,9 @@ from ..common.jobs import current_job
 from ..common.logs import Values
 from ..common.progress import Progress
 from ..tree import Tree
-from .block import Block
 from .corpus import BLOCK_NODES, Corpus
 from .items import Item
+from .prepared import Block
 
 WEIGHTS = 1e-12, 1e12
 NEARLY_EMPTY = 0.01  # a typical item's cosine with its nearest neighbour; below this, learners see nothing

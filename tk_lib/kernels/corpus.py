@@ -13,7 +13,7 @@ from ..common import logs
 from ..common.jobs import Job, require_memory, thread_count
 from ..common.logs import Values
 from ..common.progress import Progress
-from .block import Block
+from .prepared import Block
 
 BLOCK_NODES = 2_000, 16_000  # large enough to share subtrees, small enough to stay in the cache
 BLOCK_ITEMS = 1_000

@@ -11,9 +11,9 @@ from ..common.arguments import distinct, key_of
 from ..common.logs import Values
 from ..engine import wide
 from .base import Combination, Kernel, checked_kernel
-from .block import Block
 from .corpus import Corpus
 from .items import Item
+from .prepared import Block
 
 
 class Lookup:

@@ -15,8 +15,8 @@ from ..common.logs import Values
 from ..readers.example import Example, Pair
 from ..tree import Tree
 from .base import Combination, Kernel, checked_kernel
-from .block import Block
 from .items import Item
+from .prepared import Block
 from .wrappers import LARGEST_DEGREE
 
 LARGEST_FEATURE = 1e100

@@ -11,8 +11,8 @@ from ..common import logs
 from ..common.arrays import Integers
 from ..common.logs import Values
 from .base import Combination, Kernel, checked_kernel
-from .block import Block
 from .items import Item, as_forest, checked_trees, node_counts
+from .prepared import Block
 
 LARGEST_DEGREE = 100
 

@@ -16,8 +16,8 @@ from ..common.arrays import Floats
 from ..common.jobs import Job, current_job, thread_count
 from ..common.progress import Progress
 from ..kernels import Kernel
-from ..kernels.block import Block
 from ..kernels.corpus import Corpus, n_jobs_of
+from ..kernels.prepared import Block
 from . import svm
 from .examples import Examples
 from .folds import Seed, deal_folds

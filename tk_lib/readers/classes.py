@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from .example import Example
 from .lines import quoted_rows
-from .records import plain_number
+from .peers import plain_number
 from .tables import LABEL_NAME
 
 TREC = re.compile(r"(ABBR|DESC|ENTY|HUM|LOC|NUM):[a-z]+(?= )")  # the rest of such a line is the question

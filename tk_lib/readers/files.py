@@ -12,7 +12,7 @@ from .example import Example, Pair
 from .folders import Format, format_of, read_each
 from .html import Page
 from .lines import FILLER, is_treebank, trees_in, whole_lines
-from .records import read_records
+from .peers import read_records
 from .sentence import dependency_tree
 from .sources import Location, as_path, blame, decode, mapped, read_bytes
 from .tables import read_table

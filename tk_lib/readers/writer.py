@@ -7,7 +7,7 @@ from ..brackets import NEEDS_ESCAPE, escape
 from ..tree import Tree
 from .example import Pair
 from .folders import SUFFIXES
-from .records import plain_number
+from .peers import plain_number
 from .sources import ARCHIVE, Location, as_path, plain_suffix, write_bytes
 
 
