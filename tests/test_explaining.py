@@ -73,6 +73,7 @@ def test_top_fragments_are_the_heaviest_of_all(kind, labels):
                 expected = [o for o in listed if o.fragment == places.fragment]
                 assert places.count == pytest.approx(sum(o.score for o in expected))
                 assert places.embeddings(None) == sorted(o.nodes for o in expected)
+                assert places.embeddings(2) == places.embeddings(None)[:2]
                 assert places.nodes == tuple(sorted({node for o in expected for node in o.nodes}))
 
 

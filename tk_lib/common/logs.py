@@ -5,8 +5,8 @@ entry is a record of the logarithm of the value's size, `["log"]`, and its sign,
 NumPy arrays, so indexing and transposing work alike, and each function here takes either kind.
 """
 
+import math
 from decimal import Decimal
-from math import exp
 from typing import Any
 
 import numpy as np
@@ -61,15 +61,18 @@ def to_float(values: Values) -> Floats:
 
 def to_numbers(values: Values) -> Any:
     """One value or nested lists of them, for users: floats, and Decimals where float64 is too narrow."""
-    if not is_logs(values):
-        return values.tolist()
-    if values.ndim:
-        return list(map(to_numbers, values))
-    size, sign = values.item()
-    # Only the digits that a logarithm keeps are given, so that 3 comes back as 3.
+    return np.asarray(_each_to_number(values["log"], values["sign"]) if is_logs(values) else values).tolist()
+
+
+def _to_number(size: float, sign: float) -> Number:
+    """Only the digits that a logarithm keeps are given, so that 3 comes back as 3."""
     if not sign or abs(size) < 700:
-        return float(f"{sign * exp(size):.13g}")
-    return Decimal(f"{int(sign) * Decimal(size).exp():.11e}")
+        return float(f"{sign * math.exp(size):.13g}")
+    power, rest = divmod(size / math.log(10), 1)
+    return Decimal(f"{sign * 10**rest:.11f}e{power:.0f}")
+
+
+_each_to_number = np.frompyfunc(_to_number, 2, 1)
 
 
 def log(values: Values) -> Floats:

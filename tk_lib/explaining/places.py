@@ -53,7 +53,7 @@ class Places:
         hosts = self._hosts
         used = [set(hosts.of[0, ANY]), *(set() for _ in self.fragment.labels[1:])]
         for part, children in enumerate(self.fragment.child_nodes):
-            for node in used[part]:
+            for node in used[part] if children else ():
                 for child, (first, end) in zip(children, hosts.rooms[part, node], strict=True):
                     used[child].update(hosts.between(child, node, first, end))
         return tuple(sorted(set().union(*used)))
@@ -79,17 +79,15 @@ class Places:
         (A B) [(0, 1), (0, 2)]
         """
         hosts = self._hosts
-        found = [(node,) for node in hosts.of[0, ANY][:limit]]  # type: list[tuple[int, ...]]
+        found: list[tuple[int, ...]] = [(node,) for node in hosts.of[0, ANY][:limit]]
         for part, parent in enumerate(self.fragment.parents[1:], 1):
             siblings = self.fragment.child_nodes[parent]
-            place, longer = siblings.index(part), []
-            for chosen in found:  # each choice leaves room for the rest, so none is a dead end
-                first, end = hosts.rooms[parent, chosen[parent]][place]
-                first = hosts.branch(chosen[parent], chosen[siblings[place - 1]]).stop if place else first
-                longer += [
-                    (*chosen, node) for node in hosts.between(part, chosen[parent], first, end)[:limit]
-                ]
-            found = longer[:limit]
+            place, shorter, found = bisect_left(siblings, part), found, []
+            for chosen in shorter:  # each choice leaves room for the rest, so none is a dead end
+                above, room = chosen[parent], None if limit is None else limit - len(found)
+                first, end = hosts.rooms[parent, above][place]
+                first = hosts.branch(above, chosen[siblings[place - 1]]).stop if place else first
+                found += [(*chosen, node) for node in hosts.between(part, above, first, end)[:room]]
         return found
 
     @cached_property
@@ -104,10 +102,8 @@ class _Hosts:
         fragment, self.tree, self.elastic = places.fragment, places.tree, places.kind == "elastic"
         self.of: dict[tuple[int, int], list[int]] = defaultdict(list)  # by part, and by the host's parent
         self.rooms: dict[tuple[int, int], list[tuple[int, int]]] = {}  # by part and host
-        carriers, readable = (
-            defaultdict(list),
-            {x: readings(x, places.mutations) for x in {*self.tree.labels}},
-        )
+        carriers = defaultdict(list)
+        readable = {label: readings(label, places.mutations) for label in set(self.tree.labels)}
         for node, label in enumerate(self.tree.labels):
             for reading in readable[label]:
                 carriers[reading].append(node)
@@ -115,8 +111,7 @@ class _Hosts:
             takes_all = places.kind == "subtree" or (places.kind == "subset" and children)
             for node in carriers[fragment.labels[part]]:
                 fits = not takes_all or self.tree.arities[node] == len(children)
-                if fits and (room := self._room(children, node)) is not None:
-                    self.rooms[part, node] = room
+                if fits and (not children or self._make_room(part, children, node)):
                     self.of[part, ANY if self.elastic or not part else self.tree.parents[node]].append(node)
 
     def between(self, part: int, parent: int, first: int, end: int) -> list[int]:
@@ -130,14 +125,15 @@ class _Hosts:
         child = children[bisect_left(children, node + 1) - 1]
         return range(child, child + self.tree.sizes[child])
 
-    def _room(self, parts: tuple[int, ...], node: int) -> list[tuple[int, int]] | None:
-        """The range below `node` that each part can use and still leave room for the others, if all fit."""
+    def _make_room(self, part: int, parts: tuple[int, ...], node: int) -> bool:
+        """Whether a part's children fit below `node`. If so, note the range in which each leaves room."""
         firsts, ends = [node + 1], [node + self.tree.sizes[node]]
         for early, late in zip(parts, reversed(parts), strict=True):
             if not (hosts := self.between(early, node, firsts[-1], ends[0])):
-                return None
+                return False
             firsts.append(self.branch(node, hosts[0]).stop)
             if not (hosts := self.between(late, node, firsts[0], ends[-1])):
-                return None
+                return False
             ends.append(self.branch(node, hosts[-1]).start)
-        return list(zip(firsts[:-1], ends[-2::-1], strict=True))
+        self.rooms[part, node] = list(zip(firsts[:-1], ends[-2::-1], strict=True))
+        return True

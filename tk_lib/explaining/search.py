@@ -15,6 +15,7 @@ import numpy as np
 
 from ..common import logs
 from ..common.arrays import Floats, Integers
+from ..common.jobs import require_memory
 from ..common.logs import Values
 from ..common.progress import Progress
 from ..kernels import TreeKernel
@@ -71,9 +72,8 @@ class Search:
         self.alphabet = alphabet = Alphabet(kernel, a.items, b.items)
         trees, sides = [*a.items, *b.items], np.where(b.weights["sign"] > 0, B_PLUS, B_MINUS)
         self.owner = np.arange(-1, len(trees)).repeat([1, *map(len, trees)])
-        first_child = np.fromiter(
-            chain([0, len(trees)], *(tree.arities for tree in trees)), np.int64
-        ).cumsum()
+        arities = chain([0, len(trees)], *(tree.arities for tree in trees))
+        first_child = np.fromiter(arities, np.int64).cumsum()
         shape = first_child, *counting.shape(first_child)
         side, elastic = np.append([A] * len(a.items), sides)[self.owner], kernel.kind == "elastic"
         self.nodes = counting.Nodes(
@@ -115,9 +115,8 @@ class Search:
             in_a, plus, minus = np.stack([fragment.bounds for fragment in beam], axis=1)
             net = counting.difference(plus, minus)
             in_b = np.maximum(plus, minus) if trust == 1 else net  # either sign may come to stand alone
-            promises = (
-                in_a[:, alphabet.first] + in_b[:, alphabet.second] + alphabet.weights[bool(beam[0].word)]
-            )
+            weights = alphabet.weights[bool(beam[0].word)]
+            promises = in_a[:, alphabet.first] + in_b[:, alphabet.second] + weights
             for row, (word, log_weight, path, *_) in enumerate(beam):
                 promises[row] += log_weight
                 if len(path) == 2:  # closing the root finishes a fragment, whose bounds are then exact
@@ -131,19 +130,19 @@ class Search:
             hopeful = hopeful[np.argsort(-promises.flat[hopeful].round(9), kind="stable")]
             dropped = promises.flat[hopeful[width:]].max(initial=dropped)
             moves = [divmod(move, len(alphabet.first)) for move in hopeful[:width].tolist()]
-            beam = [self._grow(beam[row], letter, gains) for row, letter in moves]
+            size = len(moves) * 64 * (len(weights) + len(alphabet.names) + 100)
+            require_memory(size, f"a beam of {len(moves):,} fragments", "lower k or the effort")
+            beam = [self._grow(beam[row], letter, weights[letter], gains) for row, letter in moves]
         return best, dropped
 
-    def _grow(self, fragment: Growing, letter: int, gains: Floats) -> Growing:
+    def _grow(self, fragment: Growing, letter: int, weight: float, gains: Floats) -> Growing:
         (word, log_weight, path, places, outside, _), alphabet = fragment, self.alphabet
         if letter == CLOSE:
             path = (*path[:-2], counting.attach(self.nodes, path[-2], path[-1]))
         else:
             names = alphabet.first[letter], alphabet.second[letter]
             path = (*path, counting.open_node(self.nodes, places, outside, *names))
-        return self._look_ahead(
-            (*word, letter), log_weight + alphabet.weights[bool(word)][letter], path, gains
-        )
+        return self._look_ahead((*word, letter), log_weight + weight, path, gains)
 
     def _look_ahead(self, word: Word, log_weight: float, path: tuple[Open, ...], gains: Floats) -> Growing:
         bounds = np.full((3, len(self.alphabet.names)), -inf)
@@ -155,9 +154,8 @@ class Search:
     def _places(self, found: Found) -> list[Places]:
         alphabet, places = self.alphabet, []
         for number, tree in enumerate([*self.a.items, self.b.items[0]]):
-            fragment = alphabet.fragment(
-                found.word, alphabet.first if number < len(self.a.items) else alphabet.second
-            )
+            names = alphabet.first if number < len(self.a.items) else alphabet.second
+            fragment = alphabet.fragment(found.word, names)
             count = np.logaddexp.reduce(found.root.counts[self.owner[found.root.places] == number])
             count = logs.to_numbers(logs.from_logs(count - self.nodes.gap * fragment.arities.count(0)))
             places.append(Places(fragment, count, tree, alphabet.kind, alphabet.mutations))
