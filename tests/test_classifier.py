@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import recall_score
+from sklearn.metrics import accuracy_score, recall_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -336,6 +336,15 @@ def test_tiny_classes_and_one_node_trees_give_numbers(kernel):
 def test_bad_settings(settings, message):
     with pytest.raises(ValueError, match=message):
         TreeClassifier(**settings).fit([*TREES[1:], Tree("a", ["b"] * 100)], LABELS)
+
+
+def test_score_is_scikit_learns_accuracy():
+    model, weights = TreeClassifier("subset", 0.4, 10).fit(TREES, LABELS), pd.Series(range(200))
+    expected = accuracy_score(NEW_LABELS, model.predict(NEW), sample_weight=weights)
+    assert model.score(NEW, pd.Series(NEW_LABELS, dtype="category"), weights) == pytest.approx(expected)
+    for labels in list(map(str, NEW_LABELS)), NEW_LABELS[:1]:
+        with pytest.raises(ValueError):
+            model.score(NEW, labels)
 
 
 def test_one_group_is_refused():

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
 from ..common.arguments import TreeEstimator, winners
@@ -43,7 +45,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         equal weights where one class dominates; with no search it then takes "balanced". It leaves
         unequal sample weights as they are.
     cv : int, optional
-        The number of inner folds; by default 5, or 3 from 2,000 items.
+        The number of inner folds; by default 5. From 2,000 items it is 3, or 2 if they only calibrate.
     random_state : int, RandomState or None, default 0
         Deals the folds and draws the samples.
     n_jobs : int, optional
@@ -224,6 +226,30 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         if not hasattr(self, "calibration_"):
             raise NotFittedError("this model was stored without probabilities; fit it again to get them")
         return calibration.probabilities(scores, *self.calibration_)
+
+    def score(self, X: Iterable[Item], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of items that `predict` gets right.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in `fit`, but for test items.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from tk_lib import Tree
+        >>> TreeClassifier().fit([Tree("A"), Tree("B")], ["a", "b"]).score([Tree("B")] * 2, ["a", "b"])
+        0.5
+        """
+        # The inherited method imports sklearn.metrics, which takes as long as scoring 500 trees.
+        guesses, labels = self.predict(X), column_or_1d(y)
+        check_consistent_length(guesses, labels, sample_weight)
+        unique_labels(guesses, labels)  # refuses numbers beside strings, which would score 0
+        return float(np.average(guesses == labels, weights=sample_weight))  # type: ignore[arg-type]
 
     def report(self) -> str:
         """Say what was chosen, and list each kernel and decay that was tried, at its best C.

@@ -111,7 +111,7 @@ class Training:
     ) -> Outcome:
         # If all are copies of one item, there is no other way than to split them.
         groups = sample.groups if len(np.unique(sample.groups)) > 1 else None
-        n_folds = self.model.cv or (5 if len(sample) < 2000 else 3)
+        n_folds = self.model.cv or (5 if len(sample) < 2000 else 3 if self.is_search else 2)
         folds = deal_folds(sample.y, groups, n_folds, self.model.random_state)
 
         def computed(candidate: Candidate) -> svm.Gram:
