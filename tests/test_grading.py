@@ -157,6 +157,18 @@ def test_an_endless_loop_costs_only_its_own_exercise():
     assert [bool(cell.outputs) for cell in cells] == [False, True, False]
 
 
+def test_a_changed_cell_of_the_lesson_runs_only_if_an_answer_needs_it():
+    from tk_course.grading.running import _cells_to_run
+
+    notebook = hand_in(PARSE, "exercise-4")
+    notebook.cells[1].source += "\nmine = 11"
+    notebook.cells[place(notebook, "exercise-1")].source = "count = mine"
+    next(cell for cell in notebook.cells if "study.table(" in cell.source).source += "  # my note"
+    cells = _cells_to_run(Work(notebook, LESSONS[PARSE]), ["check-1", "check-4"])
+    code = "\n".join(cell.source for cell in cells)
+    assert "mine = 11" in code and "study.table(" not in code
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -59,11 +59,12 @@ def adding_form(row: Any, total: Any) -> str:
     def right_row(a: Tree, b: Tree) -> float:
         return sum(rooted(a, y) for y in subtrees(b))
 
+    for function in row, total:
+        expect_own_work(function, without=["below", "subtrees", "subtree"], given=["C"])
     expect_kernel(row, right_row, "This is about R: it adds C(a, y) for b and all its descendants y.")
     hint = "R is right. The total adds R(x, b) for a and all its descendants x, each once."
     expect_kernel(total, ElasticTreeKernel(decay=1, normalize=False), hint)
     for function in row, total:
-        expect_own_work(function, without=["below", "subtrees", "subtree"], given=["C"])
         expect(
             not _gives_nan_on_overflow(function),
             "The values are right, but this form subtracts: where C has overflowed to inf, it gives nan.",

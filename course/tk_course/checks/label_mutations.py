@@ -36,6 +36,7 @@ def rooted(a: Tree, b: Tree, sim: Similarity) -> float:
 
 @exercise
 def soft_recurrence(function: Any) -> str:
+    expect_own_work(function)
     sim = Mutations({("A", "B"): 0.5})
 
     def gated(a: Tree, b: Tree) -> float:
@@ -51,7 +52,6 @@ def soft_recurrence(function: Any) -> str:
     }
     hint = "Multiply the last cell of the S table by `sim` of the two labels, at every level."
     expect_kernel(function, partial(rooted, sim=sim), hint, mistakes, sim=sim)
-    expect_own_work(function)
     return "Summed over all pairs of nodes, this is the library's kernel with `similarity=sim`."
 
 

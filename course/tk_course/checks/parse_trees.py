@@ -36,6 +36,7 @@ def rooted(a: Tree, b: Tree, decay: float, below: float | None = None) -> float:
 
 @exercise
 def decayed_recurrence(function: Any) -> str:
+    expect_own_work(function)
     for decay in (0.5, 0.3):
         mistakes: dict[Any, str] = {
             partial(rooted, decay=1): "That is the plain count: `decay` has no effect yet.",
@@ -45,7 +46,6 @@ def decayed_recurrence(function: Any) -> str:
         }
         hint = "Each production of a fragment costs one factor of `decay`, however many children it has."
         expect_kernel(function, partial(rooted, decay=decay), hint, mistakes, decay=decay)
-    expect_own_work(function)
     return "One factor at each level of the recursion makes one factor for each production."
 
 

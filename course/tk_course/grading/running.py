@@ -76,7 +76,9 @@ def _cells_to_run(work: Work, questions: Collection[str]) -> list[NotebookNode]:
             cells.append((new_code_cell(original.source), False))
         for cell in own:
             if cell.cell_type == "code":
-                cells.append((new_code_cell(cell.source), True))
+                # A changed cell of the lesson, perhaps of an earlier release, may be a long table too.
+                is_lessons = cell.get("id") == original.id and not grade_id(original)
+                cells.append((new_code_cell(cell.source), not is_lessons or "import *" in cell.source))
                 name = grade_id(cell).replace("exercise", "check")
                 if name in checks and answers.count(grade_id(cell)) > 1:  # each copy of an answer gets a try
                     cells.append((check(name), True))

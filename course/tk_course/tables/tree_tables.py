@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from tk_data import balanced_draw
 from tk_lib import Kernel, PolynomialKernel, PrecomputedKernel, VotedPerceptron
 
+from .steps import each
 from .style import COLOURS, GREY, plot
 from .table import Table
 
@@ -43,12 +44,16 @@ def by_degree(
 ) -> dict[int, list[float]]:
     """For each degree, each trial's leave-one-out accuracy in per cent."""
     scores: dict[int, list[float]] = {degree: [] for degree in degrees}
-    for seed, (trees, classes) in enumerate(trials):
+
+    def run(seed: int) -> None:
+        trees, classes = trials[seed]
         computed = PrecomputedKernel(kernel, trees)
         for degree in degrees:
             # Each trial has its own order of training, so that the spread includes that luck too.
             perceptron = VotedPerceptron(PolynomialKernel(computed, degree), random_state=seed)
             scores[degree].append(100 * float(np.mean(perceptron.leave_one_out(trees, classes) == classes)))
+
+    each(run, range(len(trials)), "Trials")
     return scores
 
 
