@@ -83,7 +83,7 @@ def test_it_all_works_by_keyboard(lab):
     hand.root.focus()
     hand.keys("f", *"title", "Enter", "ArrowDown", "ArrowDown", "Enter")
     assert hand.column(0) == TITLES
-    hand.keys("f", *"price", "Enter", "t", *"9.50", "Enter", "l")
+    hand.keys("f", "x", "Escape", "f", *"price", "Enter", "t", *"9.50", "Enter", "l")
     expect(hand.cell(2, 1)).to_have_attribute("data-kind", "unsure")
     expect(hand.cell(2, 1)).to_have_class("tk-active")
     hand.keys("n", "]", "c", "d", "d")  # Lab would delete the cell

@@ -118,7 +118,14 @@ def test_a_correction_changes_no_other_field_nor_an_extractor_handed_out(shop):
 def test_a_confirmed_list_holds_just_what_is_clicked(shop):
     editor = ExtractionEditor(shop, [{"authors": ["A. Lee", "B. Roy"]}])
     do(editor, "confirm", "authors", page=0)
-    do(editor, "drop", "authors", page=0, item=1)
+    for _ in range(2):  # a hasty second click takes out no other item
+        do(
+            editor,
+            "drop",
+            "authors",
+            page=0,
+            item={"node": Page(shop_page(*BOOKS[0])).select("li")[1], "run": 0},
+        )
     assert column(editor, "authors")[0] == ["A. Lee", "C. Ito"]
     click(editor, "authors", 0, "li", 1)
     do(editor, "many", "authors", many=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,11 +18,13 @@ UNSURE = 0.8  # a cell with less confidence is shaded
 EMPTY = 0.75  # the most confidence that an empty cell gets, until the user says that some page has none
 
 
-class Site(NamedTuple):
-    """All pages, in the two forms that are needed."""
+class Site:
+    """All pages, and what a click on one of them means."""
 
-    pages: list[Page]
-    outlines: list[Outline]
+    def __init__(self, outlines: list[Outline]) -> None:
+        self.outlines = outlines
+        # Only the few pages that are looked at need their tree. Keeping all would double the memory.
+        self.page = lru_cache(32)(lambda page: Page(outlines[page].source, encoding=outlines[page].encoding))
 
     def click(self, page: int, place: Place, selection: str | None) -> Place:
         """What is wanted at a place that was clicked or dragged over."""
@@ -37,9 +39,9 @@ class Site(NamedTuple):
     def attributes(self, page: int, node: int) -> dict[str, Place]:
         """The attributes that a click may mean: a click on a link's bold word can mean its address."""
         found: dict[str, Place] = {}
-        inside = range(node + 1, node + len(self.pages[page].tree.subtree(node)))
+        inside = range(node + 1, node + len(self.page(page).tree.subtree(node)))
         for near in [*islice(self._ancestry(page, node), NEARBY), *inside[:NEARBY]]:
-            for name, value in self.pages[page].element(near).attributes.items():
+            for name, value in self.page(page).element(near).attributes.items():
                 if value.strip():
                     found.setdefault(name, Place(near, attribute=name))
         return found
@@ -75,7 +77,7 @@ class Site(NamedTuple):
     def _ancestry(self, page: int, node: int) -> Iterator[int]:
         while node >= 0:
             yield node
-            node = self.pages[page].tree.parents[node]
+            node = self.page(page).tree.parents[node]
 
 
 class Answer(NamedTuple):

@@ -67,12 +67,12 @@ class ExtractionEditor(LiveWidget[Step]):
     )
 
     def __init__(self, pages: Sources, examples: Sequence[Mapping[str, Any]] | None = None) -> None:
-        self._pages = Pages.read(pages)
-        self.names, self._site = self._pages.names, _site(self._pages)
+        given = Pages.read(pages)
+        self.names, self._page_keys, self._site = given.names, given.keys, Site(_outlines(given))
         first = self._given([] if examples is None else examples)
         _warm_up()
         super().__init__(_names=list(map(printable, self.names)))
-        self._begin(first, [self._pages.argument, examples or []])
+        self._begin(first, [given.argument, examples or []])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -153,7 +153,7 @@ class ExtractionEditor(LiveWidget[Step]):
 
     def _dump_column(self, column: Column) -> Json:
         pages = {
-            self._pages.keys[page]: {"clicks": list(map(asdict, answer.clicks)), "whole": answer.whole}
+            self._page_keys[page]: {"clicks": list(map(asdict, answer.clicks)), "whole": answer.whole}
             for page, answer in sorted(column.answers.items())
         }
         return {"name": column.name, "many": column.many, "attribute": column.attribute, "pages": pages}
@@ -163,7 +163,7 @@ class ExtractionEditor(LiveWidget[Step]):
         for kept in work["fields"]:
             answers = {
                 page: Answer(tuple(Place(**click) for click in said["clicks"]), said["whole"])
-                for page, key in enumerate(self._pages.keys)
+                for page, key in enumerate(self._page_keys)
                 if (said := kept["pages"].get(key))
             }
             columns.append(
@@ -242,11 +242,13 @@ class ExtractionEditor(LiveWidget[Step]):
             column = replace(column, attribute=click.attribute)  # a lone click says what kind is wanted
         self._put(column)
 
-    def _ask_drop(self, name: str, page: int, item: int) -> None:
+    def _ask_drop(self, name: str, page: int, item: Json) -> None:
+        """The item is named by its place, since an earlier drop may have changed its position."""
         column = self._column(name)
-        clicks, whole = column.answers[page]
-        rest = clicks[:item] + clicks[item + 1 :]
-        self._put(column.answered(page, Answer(rest, whole) if rest else None))
+        clicks, whole = column.answers.get(page, Answer())
+        pairs = zip(clicks, column.taught(page), strict=True)
+        if (rest := tuple(click for click, place in pairs if place != Place(**item))) != clicks:
+            self._put(column.answered(page, Answer(rest, whole) if rest else None))
 
     def _ask_wider(self, name: str, page: int) -> None:
         column = self._column(name)
@@ -269,7 +271,7 @@ class ExtractionEditor(LiveWidget[Step]):
         self._put(self._column(name).answered(page, None))
 
     def _ask_page(self, page: int) -> Json:
-        return {"nodes": inert(self._site.pages[page]), "own": list(map(asdict, self._site.own(page)))}
+        return {"nodes": inert(self._site.page(page)), "own": list(map(asdict, self._site.own(page)))}
 
     def _ask_cells(self, pages: list[int]) -> Json:
         """The browser asks for the rows in view first, and then for the rest, a few at a time."""
@@ -316,17 +318,15 @@ class ExtractionEditor(LiveWidget[Step]):
         return {"text/html": f"<p>{escape(self._summary())}</p><table>{table}</table>"}
 
 
-def _site(given: Pages) -> Site:
-    site = Site([], [])
+def _outlines(given: Pages) -> list[Outline]:
+    outlines = []
     with Progress("Opening pages", len(given.names)) as progress:
         for name, page in zip(given.names, given.pages, strict=True):
             if not isinstance(page, Page):
                 raise ValueError(f"{name} is a tree, which has no text to extract; give its HTML")
-            # A Place counts elements alone, so words must not be nodes.
-            site.pages.append(Page(page.source, encoding=page.encoding) if page.text else page)
-            site.outlines.append(Outline(page.source, name, page.encoding))
+            outlines.append(Outline(page.source, name, page.encoding))
             progress.advance()
-    return site
+    return outlines
 
 
 @cache

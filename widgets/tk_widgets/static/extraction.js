@@ -47,7 +47,13 @@ class Extraction {
   }
 
   build() {
-    const onEnter = (action) => (event) => dispatchKey(event, { Enter: action, Escape: () => this.toPage() });
+    const cancel = (box) => {
+      box.value = ""; // an empty box changes nothing, and is drawn again
+      this.toPage();
+      this.draw();
+    };
+    const onEnter = (action) => (event) =>
+      dispatchKey(event, { Enter: action, Escape: () => cancel(event.target) });
     const tick = (text, title, onchange) => {
       const box = html("input", { type: "checkbox", onchange: () => onchange(box.checked) });
       return [box, html("label", { class: "tk-field", title }, box, text)];
@@ -68,19 +74,32 @@ class Extraction {
       onchange: () => this.setName("rename", this.rename.value.trim()),
       onkeydown: onEnter(() => this.toPage()),
     });
-    const [many, manyLabel] = tick("List", "A page has several values", (on) => this.change({ ask: "many", many: on }));
+    const [many, manyLabel] = tick("List", "A page has several values", (on) =>
+      this.change({ ask: "many", many: on }),
+    );
     this.take = html("select", {
       "aria-label": "Take",
       onchange: () => this.change({ ask: "take", attribute: this.take.value || null }),
     });
     const remove = action("Remove", "Remove this field", () => this.change({ ask: "remove" }));
-    this.settings = html("fieldset", { class: "tk-top" }, field("Field", this.rename), manyLabel, field("Take", this.take), remove);
+    this.settings = html(
+      "fieldset",
+      { class: "tk-top" },
+      field("Field", this.rename),
+      manyLabel,
+      field("Take", this.take),
+      remove,
+    );
 
-    const [plain, plainLabel] = tick("Plain", "Leave out the page's styles, and show what they hide", (on) => {
-      this.prefersPlain = on;
-      this.view.restyle(on);
-      this.view.reveal();
-    });
+    const [plain, plainLabel] = tick(
+      "Plain",
+      "Leave out the page's styles, and show what they hide",
+      (on) => {
+        this.prefersPlain = on;
+        this.view.restyle(on);
+        this.view.reveal();
+      },
+    );
     Object.assign(this, { many, plain, title: html("b"), tally: span("tk-muted") });
     this.value = html("input", {
       "aria-label": "The value on this page",
@@ -95,8 +114,18 @@ class Extraction {
     this.confirm = action("Confirm", "What is shown here is right (C)", here("confirm"));
     this.forget = action("Forget", "Forget what you taught on this page (Delete)", here("forget"));
     const none = action("None here", "This page has none (N)", here("none"));
-    this.answers = html("fieldset", { class: "tk-answers" }, this.value, this.confirm, none, this.wider, this.forget);
-    this.doubt = action("Least certain", "Go to the next of the least certain cells (L)", () => this.nextDoubt());
+    this.answers = html(
+      "fieldset",
+      { class: "tk-answers" },
+      this.value,
+      this.confirm,
+      none,
+      this.wider,
+      this.forget,
+    );
+    this.doubt = action("Least certain", "Go to the next of the least certain cells (L)", () =>
+      this.nextDoubt(),
+    );
     this.csv = action("Download CSV", "Save the whole table", () => this.download());
     this.hint = html("div", { class: "tk-hint", role: "status" });
 
@@ -111,7 +140,11 @@ class Extraction {
           "tk-pane",
           div(
             "tk-pane-title",
-            div("tk-group", button("Previous page ([)", turn(-1), icon("M10 3L5 8l5 5")), button("Next page (])", turn(1), icon("M6 3l5 5-5 5"))),
+            div(
+              "tk-group",
+              button("Previous page ([)", turn(-1), icon("M10 3L5 8l5 5")),
+              button("Next page (])", turn(1), icon("M6 3l5 5-5 5")),
+            ),
             this.title,
             plainLabel,
           ),
@@ -185,7 +218,7 @@ class Extraction {
   pick(place, item) {
     this.name ??= "value"; // a click before any field was named
     const page = this.shown;
-    this.change(this.field?.many && item >= 0 ? { ask: "drop", page, item } : { ask: "click", page, ...place });
+    this.change(this.field?.many && item ? { ask: "drop", page, item } : { ask: "click", page, ...place });
   }
 
   go(page, name = this.name) {
@@ -216,7 +249,8 @@ class Extraction {
       this.fault = error ?? "";
       this.draw();
       if (error) return;
-      const href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" })); // the mark is for Excel
+      // Excel knows UTF-8 by its byte order mark.
+      const href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
       html("a", { href, download: "table.csv" }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     };
@@ -247,7 +281,9 @@ class Extraction {
       }
       if (marks) this.marks = marks;
       for (const [stamp, some] of Object.entries(cells))
-        request.pages.forEach((page, at) => this.cells.has(stamp) && (this.cells.get(stamp)[page] ??= some[at]));
+        request.pages.forEach(
+          (page, at) => this.cells.has(stamp) && (this.cells.get(stamp)[page] ??= some[at]),
+        );
       this.draw();
       if (this.seeking && !error) this.nextDoubt();
       if (!error) this.fetch();
@@ -260,7 +296,15 @@ class Extraction {
     const tabs = JSON.stringify([this.name, fields.map(({ name }) => name)]);
     if (tabs !== this.drawnTabs) {
       const tab = ({ name }) =>
-        html("button", { type: "button", "aria-pressed": String(name === this.name), onclick: () => this.go(this.page, name) }, name);
+        html(
+          "button",
+          {
+            type: "button",
+            "aria-pressed": String(name === this.name),
+            onclick: () => this.go(this.page, name),
+          },
+          name,
+        );
       redraw(this.tabs, fields.map(tab));
       this.drawnTabs = tabs;
     }
@@ -276,7 +320,10 @@ class Extraction {
     this.enable(this.settings, field);
     this.enable(this.answers, field);
     this.enable(this.csv, field);
-    this.enable(this.doubt, fields.some(({ learnt }) => learnt));
+    this.enable(
+      this.doubt,
+      fields.some(({ learnt }) => learnt),
+    );
     this.enable(this.confirm, field?.learnt);
     if (marks) {
       this.enable(this.wider, marks.values.length && !field.attribute);
@@ -288,7 +335,8 @@ class Extraction {
     const state = cells.length < fields.length * this.names.length ? "reading…" : `${unsure} unsure`;
     this.tally.textContent = plural(this.names.length, "page") + (this.doubt.disabled ? "" : `, ${state}`);
     this.hint.classList.toggle("tk-alarm", Boolean(this.fault));
-    if (this.fault || marks || !field) this.hint.textContent = this.hint.title = this.fault || this.advice(marks);
+    if (this.fault || marks || !field)
+      this.hint.textContent = this.hint.title = this.fault || this.advice(marks);
   }
 
   // A disabled control would swallow the keys.
@@ -300,7 +348,9 @@ class Extraction {
   drawValue() {
     const marks = this.shown === this.page ? this.marks[this.field?.stamp] : undefined;
     const values = marks?.values ?? [];
-    this.value.placeholder = this.field?.many ? `${plural(values.length, "item")}; type another` : "or type the value";
+    this.value.placeholder = this.field?.many
+      ? `${plural(values.length, "item")}; type another`
+      : "or type the value";
     if (document.activeElement !== this.value) this.value.value = this.field?.many ? "" : (values[0] ?? "");
   }
 
@@ -312,14 +362,16 @@ class Extraction {
         this.fields.flatMap(({ name, stamp }) => {
           const [{ taught, found }, active] = [this.marks[stamp], name === this.name];
           return [
-            ...taught.map((place, item) => ({ place, kind: "taught", item: active ? item : -1 })),
+            ...taught.map((place) => ({ place, kind: "taught" })),
             ...found.map((place) => ({ place, kind: "found" })),
           ].map((mark, at) => ({ ...mark, active, label: !at && name }));
         }),
       );
       const chosen = this.field?.attribute;
       const attributes = new Map([...(chosen ? [[chosen, ""]] : []), ...(own?.attributes ?? [])]);
-      const options = [...attributes].map(([name, value]) => html("option", { value: name }, value ? `${name}: ${value}` : name));
+      const options = [...attributes].map(([name, value]) =>
+        html("option", { value: name }, value ? `${name}: ${value}` : name),
+      );
       this.take.replaceChildren(html("option", { value: "" }, "the text"), ...options);
       this.take.value = chosen ?? "";
     }
@@ -332,7 +384,8 @@ class Extraction {
   advice(marks) {
     if (!this.field) return "Name a field, and then click its value on the page.";
     const { name, many, learnt } = this.field;
-    if (many && (!learnt || marks.taught.length === 1)) return `Click ${learnt ? "a second item" : "two items"} of “${name}”, here or on a page that has several.`;
+    if (many && (!learnt || marks.taught.length === 1))
+      return `Click ${learnt ? "a second item" : "two items"} of “${name}”, on a page with several.`;
     if (!learnt) return `Click the value of “${name}” on the page, or drag over part of a text.`;
     if (many && marks.taught.length)
       return marks.found.length

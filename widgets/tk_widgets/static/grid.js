@@ -13,7 +13,10 @@ class Grid {
   constructor({ names, cellAt, onGo, onScroll, onEnter }) {
     Object.assign(this, { names, cellAt, onGo, fields: [], page: 0, column: -1, id: uniqueId() });
     const move = (down, right) => () =>
-      onGo(clamp(this.page + down, 0, names.length - 1), clamp(this.column + right, 0, this.fields.length - 1));
+      onGo(
+        clamp(this.page + down, 0, names.length - 1),
+        clamp(this.column + right, 0, this.fields.length - 1),
+      );
     const keys = {
       ArrowUp: move(-1, 0),
       ArrowDown: move(1, 0),
@@ -72,7 +75,15 @@ class Grid {
 
   draw() {
     const heading = (text, column) =>
-      html("div", { role: "columnheader", "data-column": column, class: column >= 0 && column === this.column && "tk-active" }, text);
+      html(
+        "div",
+        {
+          role: "columnheader",
+          "data-column": column,
+          class: column >= 0 && column === this.column && "tk-active",
+        },
+        text,
+      );
     renew(this.head, [heading("page", -1), ...this.fields.map(({ name }, at) => heading(name, at))]);
     renew(
       this.rows,

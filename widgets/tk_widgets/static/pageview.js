@@ -1,6 +1,7 @@
 // A page, shown as a page. It sits in a frame that may run and load nothing, and that gets no click or key:
 // a sheet of glass on top takes those, and carries the boxes around values.
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
+const POLICY =
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
 const FRAME = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}"><style>
   html { font: 14px/1.4 system-ui, sans-serif; color: #1f2328; }
   html, body { height: auto !important; overflow: visible !important; }
@@ -11,12 +12,24 @@ const FRAME = `<!doctype html><meta http-equiv="Content-Security-Policy" content
   a { color: #0b57a4; } pre { white-space: pre-wrap; }
   img:not([src]) { display: inline-block; overflow: hidden; background: #e9edf2; color: #59636e; font-size: 11px; }
   x-form, x-head, x-title, .tk-plain x-meta { display: block; }
-  html:not(.tk-plain) :is(x-head, x-title, x-dialog, x-meta), x-iframe, x-noembed, x-noframes { display: none; }
+  html:not(.tk-plain) :is(x-head, x-title, x-dialog, x-meta),
+  x-iframe, x-noembed, x-noframes { display: none; }
   .tk-plain x-head { padding: 8px; background: #f3f5f8; font-size: 12px; overflow-wrap: anywhere; }
   .tk-plain x-meta::before { content: attr(data-says); }
   .tk-plain x-choice { margin-right: 0.5em; }
 </style>`;
-const PLAIN_ATTRIBUTES = ["alt", "colspan", "rowspan", "dir", "lang", "open", "src", "type", "value", "data-says"];
+const PLAIN_ATTRIBUTES = [
+  "alt",
+  "colspan",
+  "rowspan",
+  "dir",
+  "lang",
+  "open",
+  "src",
+  "type",
+  "value",
+  "data-says",
+];
 const CHOICES = ["select", "optgroup", "option", "textarea"]; // a browser draws their text out of our reach
 const TEXTLESS = "img, input, x-meta[data-says]";
 const DEEPEST = 200; // far deeper nesting would crash the tab
@@ -26,7 +39,7 @@ const IN_WORD = /^(\d\d|[A-Za-zÀ-ӿ]{2})$/;
 const within = (box, { x, y }) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
 
 class PageView {
-  // `onPick(place, item)` gets what was clicked, and the number of the taught item there, if any.
+  // `onPick(place, item)` gets what was clicked, and the place of the taught item there, if any.
   constructor(onPick) {
     Object.assign(this, { onPick, nodes: [], marks: [], elements: [], plain: false, scale: 1 });
     this.frame = html("iframe", {
@@ -105,7 +118,9 @@ class PageView {
       this.places.set(element, { node: this.elements.length });
       this.elements.push(element);
       depths.push(parent < 0 ? 0 : depths[parent] + 1);
-      holders.push(parent < 0 ? content : depths.at(-1) > DEEPEST && tag !== "style" ? holders[parent] : element);
+      holders.push(
+        parent < 0 ? content : depths.at(-1) > DEEPEST && tag !== "style" ? holders[parent] : element,
+      );
     }
     root.classList.toggle("tk-plain", this.plain);
     root.classList.toggle("tk-blank", !this.runs.size);
@@ -224,8 +239,9 @@ class PageView {
     if (holder) return this.onPick({ ...this.places.get(holder), text: String(target) });
     const [first] = this.rectangles(target);
     point ??= first && { x: first.left + 1, y: first.top + first.height / 2 };
-    const hit = ({ item, place }) => item >= 0 && this.rectanglesOf(place).some((box) => within(box, point));
-    this.onPick(this.places.get(target), point && this.marks.find(hit)?.item);
+    const hit = ({ active, kind, place }) =>
+      active && kind === "taught" && this.rectanglesOf(place).some((box) => within(box, point));
+    this.onPick(this.places.get(target), point && this.marks.find(hit)?.place);
   }
 
   // Moves the keyboard's cursor. It starts from the field's value if that is in view, or else from the top.
@@ -237,7 +253,8 @@ class PageView {
     let at = stops.indexOf(this.stop) + by;
     if (!this.stop || !this.inView(this.rectangles(this.stop)[0])) {
       const value = this.value();
-      const onValue = (part) => value && within(this.rectangles(part)[0], { x: value.left + 2, y: value.top + 4 });
+      const onValue = (part) =>
+        value && within(this.rectangles(part)[0], { x: value.left + 2, y: value.top + 4 });
       at = this.inView(value) ? stops.findIndex(onValue) : -1;
       if (at < 0) at = stops.findIndex((part) => this.inView(this.rectangles(part)[0]));
     }
@@ -266,7 +283,10 @@ class PageView {
       if (whole.contains(part))
         for (const { index } of part.data.matchAll(/\S/g)) letters.push([part, index]);
     const wanted = text.replace(/\s/g, "");
-    const at = letters.map(([part, index]) => part.data[index]).join("").indexOf(wanted);
+    const at = letters
+      .map(([part, index]) => part.data[index])
+      .join("")
+      .indexOf(wanted);
     if (at < 0) return null;
     const [range, [last, end]] = [this.page.createRange(), letters[at + wanted.length - 1]];
     range.setStart(...letters[at]);
@@ -283,7 +303,8 @@ class PageView {
   mark(marks) {
     this.marks = marks;
     const crowded = ({ right, top }) =>
-      right * this.scale > this.width - 80 || [10, 30].some((far) => this.partAt({ x: right + far, y: top + 8 }));
+      right * this.scale > this.width - 80 ||
+      [10, 30].some((far) => this.partAt({ x: right + far, y: top + 8 }));
     const boxes = marks.flatMap(({ place, kind, label, active }) =>
       this.rectanglesOf(place).map((box, line) =>
         this.box(box, {
