@@ -210,6 +210,7 @@ def test_leftovers_are_ignored_and_an_archive_is_named(tmp_path):
         save(hand_in(PARSE), tmp_path / path)
     save(nbformat.v4.new_notebook(), tmp_path / "ann" / "Untitled.ipynb")
     (tmp_path / "bo.zip").touch()
+    save({}, tmp_path / "marks-lab1" / "marks.csv")
     students = read_hand_ins(tmp_path)
     assert list(students) == ["ann", "bo"]
     assert {name: len(copies) for name, copies in students["ann"].notebooks.items()} == {PARSE: 1}

@@ -38,6 +38,8 @@ def read_hand_ins(folder: Path) -> dict[str, Student]:
         is_file = not entry.is_dir()
         if _is_hidden(entry, folder) or is_file and entry.suffix.lower() not in (".ipynb", ".zip"):
             continue
+        if (entry / "marks.csv").exists() and entry.name.startswith("marks-"):  # from an earlier run
+            continue
         name = (
             re.sub(rf"({stems})( ?\(\d+\)|-\d+|-Copy\d+)?", "", entry.stem).strip(" _-")
             if is_file
