@@ -23,17 +23,22 @@ WINDOWS = os.name == "nt"
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if WINDOWS else "bin/python")
 
 
-def install(extras: str) -> None:
+def install(extra: str, retry: bool = True) -> bool:
+    """Install the project with one of its extras, unless that is done. Returns whether it is there."""
     wanted = f"{ROOT}\n".encode() + (ROOT / "pyproject.toml").read_bytes()
-    installed = ROOT / ".venv" / f"installed-{extras}"
-    if not installed.exists() or installed.read_bytes() != wanted:
-        print("Installing into .venv. This happens once, and takes a minute or two.", flush=True)
+    installed, failed = (ROOT / ".venv" / f"{state}-{extra}" for state in ("installed", "failed"))
+    if installed.exists() and installed.read_bytes() == wanted:
+        return True
+    if not retry and failed.exists() and failed.read_bytes() == wanted:
+        return False
+    print(f"Installing .[{extra}] into .venv. This happens once, and may take a minute or two.", flush=True)
+    if extra == "test":  # the first to be installed
         venv.create(ROOT / ".venv", with_pip=True, symlinks=not WINDOWS)
-        # Where a package's newest release has no wheel for this machine, an older one needs no compiler.
-        pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--prefer-binary"]
-        if subprocess.call([*pip, "--editable", f".[{extras}]"], cwd=ROOT):
-            sys.exit("The install failed; pip's message is above.")
-        installed.write_bytes(wanted)
+    # Where a package's newest release has no wheel for this machine, an older one needs no compiler.
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--prefer-binary"]
+    worked = subprocess.call([*pip, "--editable", f".[{extra}]"], cwd=ROOT) == 0
+    (installed if worked else failed).write_bytes(wanted)
+    return worked
 
 
 def run_module(module: str, *arguments: str) -> None:
@@ -54,9 +59,15 @@ def main(command: str = "", *arguments: str) -> None:
         sys.exit("On an Intel Mac this needs Python 3.11, 3.12 or 3.13: numba is built for no later one.")
     if command not in ("lab", "prepare", "export", "grade", "test", "install"):
         sys.exit(__doc__)
-    install("test,vectors")
-    if command == "grade":
-        install("grade")  # only now, because nbgrader adds its own menus to JupyterLab
+    # nbgrader waits until it is needed, because it adds its own menus to JupyterLab.
+    if not install("test") or (command == "grade" and not install("grade")):
+        sys.exit("The install failed; pip's message is above.")
+    if not install("vectors", retry=command in ("install", "prepare")):
+        print(
+            "Going on without word vectors, which only lesson 11 needs. Their packages may not be built\n"
+            "for this version of Python yet. `python run.py install` tries again.",
+            flush=True,
+        )
     if command == "test":
         os.chdir(ROOT)
         run_module("pytest", "--nbval", *arguments)

@@ -256,6 +256,14 @@ def test_prepare_says_what_is_missing_when_the_download_fails(tmp_path, monkeypa
     assert "Word vectors: MISSING" in said
 
 
+def test_prepare_goes_on_without_the_extra_for_word_vectors(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setattr(prepare, "_data", lambda download: True)
+    monkeypatch.setattr(prepare, "_kernels", lambda: True)
+    assert main(["prepare"]) == 0
+    assert "lesson 11 will not run" in capsys.readouterr().out
+
+
 @pytest.mark.downloads
 @pytest.mark.vectors
 def test_prepare_is_ready_when_the_data_are_there(capsys, monkeypatch):

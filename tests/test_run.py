@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
@@ -15,12 +16,20 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture
-def run(monkeypatch):
+def run(monkeypatch, tmp_path):
     spec = importlib.util.spec_from_file_location("run", ROOT / "run.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.steps = []
-    module.install = module.steps.append
+    module.steps, module.without_wheels = [], set()
+
+    def pip(command, cwd):
+        module.steps.append(extra := command[-1].strip(".[]"))
+        return int(extra in module.without_wheels)
+
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / "pyproject.toml").touch()
+    module.ROOT, module.subprocess = tmp_path, SimpleNamespace(call=pip)
+    module.venv = SimpleNamespace(create=lambda *folder, **options: None)
     module.run_module = lambda *words: module.steps.append(words)
     monkeypatch.setenv("TK_COMMAND", "")
     return module
@@ -32,6 +41,26 @@ def test_each_command_of_tk_is_passed_on(run, command):
     assert run.steps[-1] == ("tk_course", command, "--help")
     assert ("grade" in run.steps) == (command == "grade")
     assert os.environ["TK_COMMAND"] == "python run.py"
+
+
+def test_the_course_opens_where_word_vectors_cannot_be_installed(run, capsys):
+    run.without_wheels = {"vectors"}
+    run.main("lab")
+    run.main("lab")
+    assert run.steps == ["test", "vectors", ("tk_course", "lab"), ("tk_course", "lab")]
+    assert capsys.readouterr().out.count("only lesson 11") == 2
+    run.without_wheels = set()
+    run.main("install")
+    assert run.steps[4:] == ["vectors"]
+    assert "only lesson 11" not in capsys.readouterr().out
+
+
+def test_a_failed_install_stops_and_is_tried_again(run):
+    run.without_wheels = {"test"}
+    for _ in range(2):
+        with pytest.raises(SystemExit, match="install failed"):
+            run.main("lab")
+    assert run.steps == ["test", "test"]
 
 
 def test_ctrl_c_lets_the_child_finish_where_run_py_has_to_wait_for_it(tmp_path):

@@ -15,7 +15,7 @@ from ..exercises.notebooks import lesson_paths
 
 
 def prepare(download: bool = True) -> bool:
-    """Do what can be done, and say what is missing. Returns whether every lesson will run."""
+    """Do what can be done, and say what is missing. Returns whether all that is installed will run."""
     print(f"Notebooks: {len(lesson_paths())} are installed.", flush=True)
     ready = [_data(download), _vectors(download), _kernels()]
     absent = [name for name in ("stanza", "spacy") if not find_spec(name)]
@@ -44,7 +44,10 @@ def _data(download: bool) -> bool:
 def _vectors(download: bool) -> bool:
     try:
         weights, _ = model_files(download=download)
-    except (ImportError, OSError) as error:
+    except ImportError as error:  # an extra, like the parsers, and not built for every Python
+        print(f"Word vectors: not installed, so lesson 11 will not run.\n{indent(str(error), ' ' * 6)}")
+        return True
+    except OSError as error:
         print(f"Word vectors: MISSING. Only lesson 11 needs them.\n{indent(str(error), ' ' * 6)}")
         return False
     print(f"Word vectors: complete, in {weights.parents[4]}.")  # the top of Hugging Face's cache
