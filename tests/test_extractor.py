@@ -3,8 +3,10 @@ import io
 
 import joblib
 import pytest
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
+import tk_data
 from tk_lib import Extractor, Page
 from tk_lib.marking import Outline, Place, as_outlines, to_csv
 
@@ -87,6 +89,8 @@ def test_a_page_of_another_site(extractor, page):
         ("<p>cafe\u0301", "café", "<p>the\u0301", "thé"),
         ("<a href='/a?x=1&amp;copy=2'>Go</a>", "/a?x=1&copy=2", "<a href=/b>Go</a>", "/b"),
         ("<p>Tags: owls, rain, night", ["owls", "rain"], "<p>Tags: moss, old trees", ["moss", "old trees"]),
+        ("<p>by <a>A</a>", ["A"], "<p>by <a>B</a> and <a>C</a> and <a>D</a>", list("BCD")),
+        ("<p><b>Size:</b> a<p><b>Note:</b> b", "b", "<p><b>Size:</b> c", None),
         ("<p>owls<br>rain<br>night", ["owls", "rain"], "<p>a<br>b<br>c<br>d", list("abcd")),
     ],
 )
@@ -104,6 +108,17 @@ def test_other_fields_decide_which_occurrence_is_meant():
     page = ("<div><b>{}</b></div>" + "<p>filler</p>" * 9 + "<div><i>{}</i><b>{}</b></div>").format
     extractor = Extractor().fit([page(5, "Owls", 5)], [{"name": "Owls", "x": "5"}])
     assert extractor.predict([page(1, "Rain", 2)]) == [{"name": "Rain", "x": "2"}]
+
+
+def test_a_list_stays_under_its_heading_unless_its_items_have_captions():
+    def people(**roles):
+        links = {role: " and ".join(f"<a>{name}</a>" for name in names) for role, names in roles.items()}
+        return "".join(f"<div><h4>{role}:</h4>{links[role]}</div>" for role in roles)
+
+    new = people(Director="de", Writers="fgh", Stars="ijkl")
+    assert learn_and_read(people(Director="z", Stars="abc"), ["a", "b"], new) == [list("ijkl")]
+    towns = "<ul>" + "".join(f"<li><a>{name}</a><li><b>Miles:</b> 5" for name in "WXYZ")
+    assert learn_and_read(towns, ["W", "X"], towns) == [list("WXYZ")]
 
 
 def table(rows):
@@ -185,6 +200,47 @@ def test_teaching_one_field_leaves_the_others():
     assert "price" not in extractor.forget("price").predict(pages)[0]
 
 
+def test_a_caption_elsewhere_on_the_page_is_not_the_field():
+    page = "<h1>Module</h1><table class=module>{}</table><table class=directive>{}</table>".format
+    row = "<tr><th>Status:<td>Base<tr><th>Since:<td>{}".format
+    assert learn_and_read(page(row("2.1"), ""), "2.1", page("<tr><th>Status:<td>Base", row("2.4"))) == [None]
+
+
+def test_places_that_repeat_the_value_can_outvote_the_taught_one():
+    page = "<h1 class=a>{0}</h1><p class=b>{1}</p><div class=c>{1}</div>".format
+    assert learn_and_read(page("Owls", "Owls"), "Owls", page("Bats (animals)", "Bats")) == ["Bats"]
+
+
+def test_real_pages_with_and_without_a_redesign():
+    pages = tk_data.apache_modules()[:12]
+    true = [{"source": page.with_suffix(".c").name} for page in pages]
+    extractor = Extractor().fit(pages[:2], true[:2])
+    for changed in (pages, [tk_data.redesign(page, seed=1) for page in pages]):
+        assert extractor.predict(changed) == true
+        assert [{"source": traces["source"].value} for traces in extractor.trace(changed)] == true
+
+
+@pytest.mark.downloads
+@pytest.mark.parametrize("count, least", [(1, 0.95), (3, 0.985)])
+def test_the_catalogues(count, least):
+    shares = []
+    for pages, truths in tk_data.catalogues().values():
+        examples = [
+            {field: values[0] for field, values in truth.items() if values} for truth in truths[:count]
+        ]
+        pairs = list(
+            zip(
+                Extractor().fit(pages[:count], examples).predict(pages[count:10]),
+                truths[count:10],
+                strict=True,
+            )
+        )
+        for field in examples[0]:
+            right = [found[field] in truth[field] for found, truth in pairs if truth[field]]
+            shares.append(sum(right) / len(right))
+    assert sum(shares) / len(shares) >= least
+
+
 def test_a_trace_leads_back_to_the_page(extractor):
     html = book(*NEW[1])
     [traces], page = extractor.trace([html]), Page.from_html(html)
@@ -253,4 +309,4 @@ def test_bad_input(pages, examples, message):
 
 def test_not_fitted():
     with pytest.raises(NotFittedError):
-        Extractor().predict(["<p>a"])
+        clone(taught(1)).predict(["<p>a"])

@@ -139,6 +139,11 @@ def test_scores_do_not_drift_with_the_length_of_a_page(css, lengths):
     assert (min(short), max(short)) == pytest.approx((min(long), max(long)), abs=0.02)
 
 
+def test_of_candidates_that_score_the_same_the_first_is_marked():
+    trees = [Tree("body", [Tree("nav", ["img"] * n), Tree("main", ["h1", "img", "p"])]) for n in (1, 2, 3)]
+    assert NodeMarker().fit(trees[:1], [[2]]).predict(trees) == [[2]] * 3
+
+
 def test_any_word_is_a_candidate_once_a_word_is_marked():
     *pages, new = (
         Page.from_html(f"<h1>All {name}</h1><p>Price <b>{price}</b></p>", text=True)

@@ -39,6 +39,7 @@ KERNELS = [
     tk.PrecomputedKernel(tk.OrderedTreeKernel(), TREES),
     tk.AnchoredKernel(tk.ElasticTreeKernel()),
     tk.MarkedTreeKernel(tk.OrderedTreeKernel()),
+    tk.marking.NearbyKernel(tk.OrderedTreeKernel()),
     tk.PlaceKernel(),
     tk.FieldKernel(0, tk.PartialTreeKernel()),
     tk.PairKernel(tk.PartialTreeKernel()),

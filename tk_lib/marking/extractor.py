@@ -6,7 +6,7 @@ import csv
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -179,7 +179,7 @@ class Extractor(BaseEstimator):
         >>> Extractor().fit(["<h1>Owls</h1>"], [{"title": "Owls"}]).predict(["<h1>Rain</h1>", "<hr>"])
         [{'title': 'Rain'}, {'title': None}]
         """
-        return [values for _, values in self._read(pages, fields, values_of)]
+        return [values for _, values in self._read(pages, fields, traced=False)]
 
     def trace(self, pages: Any, fields: Sequence[str] | None = None) -> list[dict[str, Any]]:
         """Read the fields from pages, and say where each value was found and why.
@@ -200,7 +200,7 @@ class Extractor(BaseEstimator):
         >>> traces["title"].path
         '/html/body/h1'
         """
-        return [traces for _, traces in self._read(pages, fields, dict)]
+        return [traces for _, traces in self._read(pages, fields, traced=True)]
 
     def table(self, pages: Any, rows: str | None = None) -> pd.DataFrame:
         """Read the fields from pages into a table.
@@ -231,8 +231,8 @@ class Extractor(BaseEstimator):
         keys = list(listed.fields) if isinstance(listed, Records) else [rows] * (rows is not None)
         others = [name for name in self._fields(None) if name != rows]
         index, cells = [], []
-        for name, values in self._read(pages, None, values_of):
-            for item in values.get(rows) or [None]:  # a page with an empty list keeps its row
+        for name, values in self._read(pages, None, traced=False):
+            for item in (rows and values[rows]) or [None]:  # a page with an empty list keeps its row
                 own = list(item.values()) if isinstance(item, dict) else [item] * len(keys)
                 index.append(name)
                 cells.append([*(values[other] for other in others), *own])
@@ -255,23 +255,34 @@ class Extractor(BaseEstimator):
         return {name: self.fields_[name] for name in wanted}
 
     def _read(
-        self, pages: Any, wanted: Sequence[str] | None, finish: Callable[[Any], Any]
-    ) -> list[tuple[str, Any]]:
-        """Each page's name and finished traces. A trace keeps its page in memory, and a value does not."""
+        self, pages: Any, wanted: Sequence[str] | None, traced: bool
+    ) -> list[tuple[str, dict[str, Any]]]:
+        """Each page's name, and its values or its traces. Only a trace keeps its page in memory."""
         fields, given, results = self._fields(wanted), list_pages(pages), []
-        with Progress("Reading pages", len(given)) as progress:
+        with Progress("Reading pages", len(given) * len(fields)) as progress:
             for start in range(0, len(given), BATCH):
                 batch = [outline_of(page, k) for k, page in enumerate(given[start : start + BATCH], start)]
                 progress.stride, columns = 0, {}
                 for name, (site, field) in fields.items():
-                    # A page of another site is searched nowhere.
-                    columns[name] = field.trace(
-                        [Scope(page, 0, len(page.tags) * site.owns(page)) for page in batch]
-                    )
-                    progress.advance(len(batch) / len(fields))
-                for k, page in enumerate(batch):
-                    results.append((page.name, finish({name: column[k] for name, column in columns.items()})))
+                    columns[name] = _column(site, field, batch, traced)
+                    progress.advance(len(batch))
+                results += [(page.name, {name: columns[name][page] for name in fields}) for page in batch]
         return results
+
+
+def _column(site: Site, field: Field, pages: list[Outline], traced: bool) -> dict[Outline, Any]:
+    """One field of each page: by its signpost where that holds, and else by its marker."""
+    column: dict[Outline, Any] = {}
+    if isinstance(field, Value):
+        followed = {page: found for page in pages if (found := field.follow(page))}
+        column = {page: value for page, (value, _) in followed.items()}
+        if traced:
+            traces = field.confirm([(page, part) for page, (_, part) in followed.items()])
+            column = dict(zip(followed, traces, strict=True))
+    rest = [page for page in pages if page not in column]
+    # A page of another site is searched nowhere.
+    traces = field.trace([Scope(page, 0, len(page.tags) if site.owns(page) else 0) for page in rest])
+    return column | dict(zip(rest, traces if traced else values_of(traces), strict=True))
 
 
 def _taught(pages: Any, examples: Sequence[Example]) -> list[tuple[Scope, Example]]:

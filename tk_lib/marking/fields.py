@@ -1,5 +1,6 @@
 """The three kinds of field: one value, a list of values, and a list of records, which have fields again."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,12 +12,14 @@ from ..kernels import Kernel
 from ..readers.html import Page
 from ..tree import Tree
 from .finder import THRESHOLD, Finder, Lesson, Match, Scope, spread
-from .lists import record_scopes, record_starts, whole_list
+from .lists import Pattern, record_scopes, record_starts
 from .locating import Given, locate, locate_records, spots
 from .outline import RUN, Outline, Place, runs_between
 from .reading import Reader
-from .sketches import ELEMENT, Sketch
+from .signposts import find_signposts
+from .sketches import ELEMENT, WORD, Sketch
 
+NEAR_BEST = 0.4  # matches within this of the best score show where a list is
 ITEMS = 50  # no more items of one list are looked for; the rest of it is found in any case
 
 
@@ -33,6 +36,8 @@ class Trace:
         It ranks results from doubtful to sure, and is not a probability.
     place : Place or None
         Where the value stands.
+    origin : tuple, optional
+        The page, the marker and the sketch from which `path` and `fragments` are worked out.
 
     Examples
     --------
@@ -45,7 +50,7 @@ class Trace:
     value: str | None
     confidence: float
     place: Place | None = None
-    _source: tuple[Outline, Finder, Sketch] | None = field(default=None, repr=False, compare=False)
+    origin: tuple[Outline, Finder, Sketch] | None = field(default=None, repr=False, compare=False)
 
     @property
     def node(self) -> int | None:
@@ -55,9 +60,9 @@ class Trace:
     @property
     def path(self) -> str | None:
         """An XPath to that element, or to its attribute."""
-        if not self.place or not self._source:
+        if not self.place or not self.origin:
             return None
-        outline = self._source[0]
+        outline = self.origin[0]
         if "page" not in outline.memo:
             outline.memo["page"] = Page(outline.source, encoding=outline.encoding)
         path: str = outline.memo["page"].element(self.place.node).path
@@ -69,11 +74,15 @@ class Trace:
 
         A fragment's weight takes in that of all larger fragments which contain it.
         """
-        return self._source[1].fragments(self._source[2]) if self._source else []
+        return self.origin[1].fragments(self.origin[2]) if self.origin else []
 
 
 def _confidence(margin: float) -> float:
-    return (1 + tanh(2 * margin)) / 2
+    return (1 + tanh(2 * max(margin, 0))) / 2
+
+
+def _sort(value: str) -> tuple[bool, bool, bool]:
+    return bool(value), any(map(str.isdigit, value)), bool(WORD.search(value))
 
 
 def _template(scopes: Sequence[Scope], values: set[str]) -> frozenset[str]:
@@ -91,14 +100,37 @@ class Value:
         taught = [(example.scope.page, spot) for example, spot in zip(present, chosen, strict=True)]
         self.reader = Reader([(page, spot) for page, spot in taught])
         self.reader.separators = set()
-        lessons = [Lesson(scope, []) for scope, value, _ in examples if value is None]
-        for (scope, value, _), spot in zip(present, chosen, strict=True):
+        lessons = [Lesson(scope, []) for scope, value, *_ in examples if value is None]
+        for (scope, value, *_), spot in zip(present, chosen, strict=True):
             lessons.append(
                 Lesson(scope, [spot.node], {same.node for same in spots(scope, value, name, True)})
             )
         values = {page.texts[spot.node] for page, spot in taught}
         template = _template([example.scope for example in present], values if len(values) == 1 else set())
         self.finder = Finder(lessons, self.reader.channel, template, in_record, kernel)
+        self.signposts = [] if in_record else find_signposts(lessons)
+        self.sorts = {_sort(spot.value) for spot in chosen}
+
+    def follow(self, page: Outline) -> tuple[str, Any] | None:
+        """The value and the parser's node, if the first signpost holds. The others can outvote it."""
+        found = []
+        for signpost in self.signposts:
+            value = self.reader.value(parts[0]) if len(parts := signpost.follow(page)) == 1 else ""
+            if _sort(value) in self.sorts and value not in self.finder.template:
+                found.append((value, parts[0]))
+            elif not found:
+                return None
+        votes = Counter(value for value, _ in found)
+        return max(found, key=lambda one: votes[one[0]], default=None)
+
+    def confirm(self, followed: Sequence[tuple[Outline, Any]]) -> list[Trace]:
+        """The traces of values that the signpost led to. The marker only says how sure they are."""
+        places = [(page, [[p.mem_id for p in page.parts].index(part.mem_id)]) for page, part in followed]
+        traces = []
+        for (page, _), [(score, node, sketch)] in zip(places, self.finder.judge(places), strict=True):
+            [(value, place)] = self.reader.read(page, node)
+            traces.append(Trace(value, _confidence(score - THRESHOLD), place, (page, self.finder, sketch)))
+        return traces
 
     def trace(self, scopes: Sequence[Scope]) -> list[Any]:
         return [
@@ -107,6 +139,8 @@ class Value:
         ]
 
     def _best(self, page: Outline, matches: list[Match]) -> Trace:
+        # A text that every taught page has is the template's own, unless it stands just where a value does.
+        matches = [m for m in matches if m.score > 0 or page.texts[m.node] not in self.finder.template]
         readable = ((match, *read) for match in matches for read in self.reader.read(page, match.node))
         if not (first := next(readable, None)):
             return Trace(None, 1.0)
@@ -122,23 +156,30 @@ class Values:
     """A field with a list of values."""
 
     def __init__(self, name: str, examples: Sequence[Given], kernel: Kernel) -> None:
-        items = [[Given(scope, item) for item in spread(value or [], ITEMS)] for scope, value, _ in examples]
+        items = [
+            [Given(scope, item, in_list=True) for item in spread(value or [], ITEMS)]
+            for scope, value, *_ in examples
+        ]
         chosen = iter(locate(name, sum(items, [])))
-        taught, lessons = [], []
-        for (scope, *_), some in zip(examples, items, strict=True):
-            found = sorted(islice(chosen, len(some)), key=lambda spot: (spot.node, len(spot.before)))
-            taught += [(scope.page, spot) for spot in found]
-            lessons.append(Lesson(scope, whole_list(scope, [s.node for s in found], True) if found else []))
-        self.reader = Reader(taught)
+        found = [sorted(islice(chosen, len(some)), key=lambda s: (s.node, len(s.before))) for some in items]
+        lists = [
+            (example.scope, [spot.node for spot in some])
+            for example, some in zip(examples, found, strict=True)
+        ]
+        self.reader = Reader(
+            [(e.scope.page, spot) for e, some in zip(examples, found, strict=True) for spot in some]
+        )
+        self.pattern = Pattern.of([(scope.page, nodes) for scope, nodes in lists], captions_end_it=True)
+        lessons = [Lesson(scope, self.pattern.complete(scope, nodes)) for scope, nodes in lists]
         values = {lesson.scope.page.texts[node] for lesson in lessons for node in lesson.marks}
         template = _template([lesson.scope for lesson in lessons if lesson.marks], values)
         self.finder = Finder(lessons, self.reader.channel, template, True, kernel)
 
     def trace(self, scopes: Sequence[Scope]) -> list[Any]:
         results = []
-        for (page, *_), matches in zip(scopes, self.finder.matches(scopes, None), strict=True):
-            traces = {}
-            for score, node, sketch in _accepted(matches):
+        for scope, matches in zip(scopes, _items(self.finder, self.pattern, scopes), strict=True):
+            page, traces = scope.page, {}
+            for score, node, sketch in matches:
                 for k, (value, place) in enumerate(self.reader.read(page, node)):
                     source = page, self.finder, sketch
                     traces[place, k] = Trace(value, _confidence(score - THRESHOLD), place, source)
@@ -150,7 +191,7 @@ class Records:
     """A field with a list of records. It finds where each record begins, and then its fields within it."""
 
     def __init__(self, name: str, examples: Sequence[Given], kernel: Kernel) -> None:
-        given = [[r for r in spread(value or [], ITEMS) if _leaves(r)] for _, value, _ in examples]
+        given = [[r for r in spread(value or [], ITEMS) if _leaves(r)] for _, value, *_ in examples]
         located = [
             (scope.page, nodes)
             for (scope, *_), records in zip(examples, given, strict=True)
@@ -164,9 +205,12 @@ class Records:
                 f"the records of {name!r} do not begin alike; give records that have their first field"
             )
         remaining, lessons, inner = iter(starts), [], []
-        for (scope, *_), records in zip(examples, given, strict=True):
-            own = list(islice(remaining, len(records)))
-            marks = whole_list(scope, own, False) if own else []
+        lists = [
+            (e.scope, [*islice(remaining, len(records))]) for e, records in zip(examples, given, strict=True)
+        ]
+        self.pattern = Pattern.of([(scope.page, own) for scope, own in lists], captions_end_it=False)
+        for (scope, own), records in zip(lists, given, strict=True):
+            marks = self.pattern.complete(scope, own)
             lessons.append(Lesson(scope, marks))
             scopes = dict(zip(marks, record_scopes(scope.page, marks, self.siblings), strict=True))
             inner += [(scopes[start], record) for start, record in zip(own, records, strict=True)]
@@ -177,8 +221,8 @@ class Records:
 
     def trace(self, scopes: Sequence[Scope]) -> list[Any]:
         groups = [
-            record_scopes(scope.page, [match.node for match in _accepted(matches)], self.siblings)
-            for scope, matches in zip(scopes, self.finder.matches(scopes, None), strict=True)
+            record_scopes(scope.page, [match.node for match in matches], self.siblings)
+            for scope, matches in zip(scopes, _items(self.finder, self.pattern, scopes), strict=True)
         ]
         inner = [scope for group in groups for scope in group]
         columns = [one.trace(inner) for one in self.fields.values()]
@@ -238,10 +282,20 @@ def _leaves(value: Any) -> list[Any]:
     return [] if value is None else [value]
 
 
-def _accepted(matches: list[Match]) -> list[Match]:
-    """The items of a list, in the order of the page."""
-    least = max([THRESHOLD, *(match.score - 1 for match in matches[:1])])
-    return sorted((match for match in matches if match.score > least), key=lambda match: match.node)
+def _items(finder: Finder, pattern: Pattern, scopes: Sequence[Scope]) -> list[list[Match]]:
+    """In each scope the best matches and the rest of their list, in the order of the page."""
+    lists = []
+    for scope, matches in zip(scopes, finder.matches(scopes, None), strict=True):
+        good = [match for match in matches if match.score > THRESHOLD]
+        good = [match for match in good if finder.heading in match.sketch.clues] or good
+        sure = sorted(match.node for match in good if match.score > good[0].score - NEAR_BEST)
+        items, judged = (
+            {*sure, *pattern.complete(scope, spread(sure))},
+            {match.node: match for match in matches},
+        )
+        judged |= {match.node: match for match in finder.judge([(scope.page, items - judged.keys())])[0]}
+        lists.append([judged[node] for node in sorted(items)])
+    return lists
 
 
 def values_of(traced: Any) -> Any:

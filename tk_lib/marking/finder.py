@@ -1,27 +1,27 @@
 """Find on new pages the places that are like the taught ones: a shortlist first, and then the marker."""
 
+import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from itertools import repeat
 from math import log
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..common.arrays import Floats, Integers
 from ..kernels import Kernel
 from ..tree import Tree
 from .marker import NodeMarker
-from .outline import Outline
-from .sketches import VALUE, Sketch, as_tree, glance, sketch
+from .outline import Outline, ancestry, name_counts, names
+from .sketches import KIND, VALUE, Sketch, as_tree, glance, sketch
 
-THRESHOLD = -0.25  # taught places score 1 and their rivals -1; a redesign lowers the score of a right place
+THRESHOLD = -0.3  # taught places score 1 and their rivals -1; a redesign lowers the score of a right place
 MARKS = 12  # at most this many places of a page are taught: a long list only repeats itself
 RIVALS = 12  # for each taught page
 SHORTLIST = 4  # for one value
-LIKE = 0.5  # a place on the shortlist has at least this share of the best one's resemblance
+LIKE = 0.6  # a place on the shortlist has at least this share of the best one's resemblance
 OTHER = "?"  # stands for any label that teaching did not show
 
 
@@ -55,16 +55,21 @@ class Finder:
     ) -> None:
         self.channel, self.template = channel, template
         marks = [(lesson.scope.page, node) for lesson in lessons for node in spread(lesson.marks)]
+        self.landmark = _landmark(marks)
         self.weights = _clue_weights(marks, channel)
         self.least = min(float(self._resemblance(page)[self._row(page, node)]) for page, node in marks)
         right = [sketch(page, node, channel, template) for page, node in marks]
         wrong = [sketch(page, node, channel, template) for page, node in self._rivals(lessons)]
+        shared = set.intersection(*(set(one.clues) for one in right))
+        self.heading = next((clue for clue in shared if re.match("heading: .", clue)), None)
         counts = Counter(
             label for one in (right if repeats else right + wrong) for label in set(_labels(one))
         )
         # What sets one item of a list apart from the others says nothing about the next item.
         needed = max(min(2, len(right)), len(right) / 4) if repeats else 1
         self.known = frozenset(label for label, count in counts.items() if count >= needed)
+        if not repeats:
+            self.known |= {f"heading: {text}" for text in template if text.endswith(":")}
         wanted = dict.fromkeys(map(self._blur, right), True)
         blank = Sketch((), tuple(map(_unknown, right[0].clues)))
         wanted = dict.fromkeys([blank, *map(self._blur, wrong)], False) | wanted
@@ -86,11 +91,25 @@ class Finder:
             enough = min(values.max(initial=0), np.inf if limit else self.least) * LIKE
             rows = np.argsort(-values, kind="stable")[: np.count_nonzero(values > enough)][:limit]
             nodes = [glance(page, self.channel).nodes[first + row] for row in rows]
-            shortlists.append({n: self._blur(sketch(page, n, self.channel, self.template)) for n in nodes})
-        scores = self._scores(one for shortlist in shortlists for one in shortlist.values())
+            shortlists.append((page, [node for node in nodes if not self._strays(page, node)]))
+        return [
+            [m for m in found if not self._is_another_field(m.sketch)] for found in self.judge(shortlists)
+        ]
+
+    def judge(self, places: Sequence[tuple[Outline, Iterable[int]]]) -> list[list[Match]]:
+        """For each page, these nodes with their scores, the best first."""
+        distinct: dict[Sketch, Sketch] = {}  # equal sketches are kept and scored once
+
+        def describe(page: Outline, node: int) -> Sketch:
+            blurred = self._blur(sketch(page, node, self.channel, self.template))
+            return distinct.setdefault(blurred, blurred)
+
+        sketches = [{node: describe(page, node) for node in nodes} for page, nodes in places]
+        scored = self.marker.decision_function(map(as_tree, distinct)) if distinct else []
+        scores = {one: max(score.values()) for one, score in zip(distinct, scored, strict=True)}
         return [
             sorted((Match(scores[one], node, one) for node, one in found.items()), key=lambda m: -m.score)
-            for found in shortlists
+            for found in sketches
         ]
 
     def fragments(self, whole: Sketch) -> list[tuple[Tree, float]]:
@@ -110,33 +129,43 @@ class Finder:
             return Tree(tree.labels[tree.parents[node]], [tree.labels[node], VALUE])
 
         weighted = [(fragment(node), score - less) for node, less in zip(nodes, without, strict=True)]
-        return sorted(weighted, key=lambda pair: -pair[1])
+        return sorted(weighted, key=lambda pair: -round(pair[1], 9))
+
+    def _strays(self, page: Outline, node: int) -> bool:
+        """Whether the page still has the element that held the taught places, and the node is elsewhere."""
+        if not self.landmark or self.landmark in _names_above(page, node):
+            return False
+        return self.landmark in name_counts(page)
+
+    def _is_another_field(self, blurred: Sketch) -> bool:
+        """Whether the taught places stand after one caption with a colon, and this one after another."""
+        captions = {
+            clue for clue in (self.heading or "", *blurred.clues) if re.fullmatch("heading: .*:", clue)
+        }
+        return len(captions) > 1
 
     def _row(self, page: Outline, node: int) -> int:
         return bisect_left(glance(page, self.channel).nodes, node)
 
-    def _resemblance(self, page: Outline) -> NDArray[np.float64]:
-        nodes, columns = glance(page, self.channel)
-        total = np.zeros(len(nodes))
-        for weights, column in zip(self.weights, columns, strict=True):
-            total += np.fromiter(map(weights.get, column, repeat(0.0)), float, len(nodes))
-        return total
+    def _resemblance(self, page: Outline) -> Floats:
+        """For each place, the weight of the quick clues that it shares with the taught places."""
+        kinds, values, weights = self.weights
+        return np.asarray(
+            np.einsum("c,cp->p", weights, glance(page, self.channel).clues[kinds] == values[:, None])
+        )
 
     def _rivals(self, lessons: Sequence[Lesson]) -> Iterable[tuple[Outline, int]]:
         """The unwanted places that are most like the wanted ones, and not too many of any one kind."""
         resemblance = cache(self._resemblance)
         for (page, start, end), marks, doubtful in lessons:
-            (nodes, columns), first, spared = (
-                glance(page, self.channel),
-                self._row(page, start),
-                {*marks, *doubtful},
-            )
-            kinds: Counter[Hashable] = Counter()
+            (nodes, clues), first = glance(page, self.channel), self._row(page, start)
+            spared, kinds = {*marks, *doubtful}, Counter[bytes]()
             for row in first + np.argsort(-resemblance(page)[first : self._row(page, end)], kind="stable"):
-                kind = columns[0][row], columns[2][row], columns[3][row]
-                if nodes[row] not in spared and kinds[kind] < RIVALS // 3 and kinds.total() < RIVALS:
+                if nodes[row] not in spared and kinds[kind := clues[KIND, row].tobytes()] < RIVALS // 3:
                     kinds[kind] += 1
                     yield page, nodes[row]
+                    if kinds.total() == RIVALS:
+                        break
 
     def _blur(self, whole: Sketch) -> Sketch:
         """Keep only the labels that teaching showed. The items of a long list then share a few sketches."""
@@ -144,17 +173,24 @@ class Finder:
         ancestors = [(tag, *[n if n in known else OTHER for n in names]) for tag, *names in whole.ancestors]
         return Sketch(tuple(ancestors), tuple([c if c in known else _unknown(c) for c in whole.clues]))
 
-    def _scores(self, sketches: Iterable[Sketch]) -> dict[Sketch, float]:
-        distinct = dict.fromkeys(sketches)
-        scores = self.marker.decision_function(map(as_tree, distinct))
-        return {one: max(score.values()) for one, score in zip(distinct, scores, strict=True)}
-
 
 def spread(items: Sequence[Any], most: int = MARKS) -> Sequence[Any]:
     """At most `most` items: the first few, the last, and some from between."""
     if len(items) <= most:
         return items
     return [*items[:3], *(items[k] for k in np.linspace(3, len(items) - 1, most - 3, dtype=int))]
+
+
+def _names_above(page: Outline, node: int) -> list[str]:
+    return [page.tags[above] + name for above in ancestry(page, node) for name in names(page, above)]
+
+
+def _landmark(marks: Sequence[tuple[Outline, int]]) -> str | None:
+    """The nearest class or id that is above all marks, and that no second element of their pages has."""
+    lines = [
+        [name for name in _names_above(page, node) if name_counts(page)[name] == 1] for page, node in marks
+    ]
+    return next((name for name in lines[0] if all(name in line for line in lines)), None)
 
 
 def _labels(whole: Sketch) -> list[str]:
@@ -165,13 +201,13 @@ def _unknown(clue: str) -> str:
     return clue[: clue.index(":")] + OTHER
 
 
-def _clue_weights(marks: Sequence[tuple[Outline, int]], channel: str) -> list[dict[Hashable, float]]:
-    """A quick clue weighs more if many taught places have it, and few other places on their pages."""
-    weights: list[dict[Hashable, float]] = [{} for _ in glance(marks[0][0], channel).columns]
-    counts = {page: list(map(Counter, glance(page, channel).columns)) for page in dict(marks)}
+def _clue_weights(marks: Sequence[tuple[Outline, int]], channel: str) -> tuple[Integers, Integers, Floats]:
+    """The marks' quick clues: kinds, values and weights. A clue that is rare on its page weighs more."""
+    weights: dict[tuple[int, int], float] = defaultdict(float)
     for page, node in marks:
-        nodes, columns = glance(page, channel)
-        for weight, column, count in zip(weights, columns, counts[page], strict=True):
-            clue = column[bisect_left(nodes, node)]
-            weight[clue] = weight.get(clue, 0) + 1 / (2 + log(count[clue])) / len(marks)
-    return weights
+        nodes, clues = glance(page, channel)
+        own = clues[:, bisect_left(nodes, node)]
+        for clue, count in zip(enumerate(own), (clues == own[:, None]).sum(axis=1), strict=True):
+            weights[clue] += 1 / (2 + log(count)) / len(marks)
+    kinds, values = np.array(list(weights)).T
+    return kinds, values, np.array(list(weights.values()))

@@ -13,6 +13,7 @@ from ..tree import Tree
 
 Candidate = tuple[Tree, int]
 DENSE = 6  # the anchored kernel keeps a value for every pair of subtrees, so its blocks are smaller
+FEW_NODES = 1500  # but so few are quickest in one block
 
 
 def mark(tree: Tree, node: int) -> Tree:
@@ -95,7 +96,8 @@ class AnchoredKernel(CandidateKernel):
 
     def sizes(self, items: Sequence[Candidate]) -> list[int]:
         trees = [tree for tree, _ in items]  # further candidates in the same tree cost next to nothing
-        return [DENSE * len(tree) * (k == 0 or tree is not trees[k - 1]) for k, tree in enumerate(trees)]
+        sizes = [len(tree) * (k == 0 or tree is not trees[k - 1]) for k, tree in enumerate(trees)]
+        return sizes if sum(sizes) <= FEW_NODES else [DENSE * size for size in sizes]
 
     def prepare(self, items: Sequence[Candidate]) -> Any:
         runs = runs_by_tree(items)

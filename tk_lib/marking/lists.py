@@ -1,50 +1,70 @@
 """From a few items of a list, or a few records, to all of them on the taught page."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
+from typing import NamedTuple, Self
 
 from .finder import Scope
 from .outline import RUN, Outline, ancestry, children, common_ancestor, names, runs_between
 from .sketches import WORD
 
-
-def whole_list(scope: Scope, given: Sequence[int], captions_end_it: bool) -> list[int]:
-    """The given nodes and all that stand in the same way in the other items."""
-    page, given = scope.page, sorted(set(given))
-    by_path = defaultdict(list)
-    for node in given:
-        by_path[_path(page, node)].append(node)
-    # The items are the children of the lowest element that holds two of the nodes.
-    depths = [len(_path(page, common_ancestor(page, pair))) for pair in pairwise(given)]
-    item_depth = max(depths, default=None)
-    found = sorted({*given, *(n for alike in by_path.values() for n in _twins(scope, alike, item_depth))})
-    if not captions_end_it:
-        return found
-
-    def item(node: int) -> int:
-        return node if item_depth is None else _line(page, node)[: item_depth + 1][-1]
-
-    def goes_on(pair: tuple[int, int]) -> bool:
-        left, right = sorted(map(item, pair))
-        between = [page.texts[run] for run in runs_between(page, page.ends[left], right)]
-        if page.parents[left] != page.parents[right]:
-            return not any(map(WORD.search, between))
-        return not any(text.endswith(":") for text in [*between, page.texts[pair[1]]])
-
-    found = [
-        node
-        for node in found
-        if node in given or page.texts[node].strip(",;|/·•&-– ") or page.tags[node] != RUN
-    ]
-    first, last = found.index(given[0]), found.index(given[-1])
-    earlier, later = (
-        len(list(takewhile(goes_on, pairwise(side)))) for side in (found[first::-1], found[last:])
-    )
-    return found[first - earlier : last + later + 1]
+CELLS = "td", "th"
+SEPARATOR = re.compile(r"[,;|/·•&– -]+")
 
 
-def _twins(scope: Scope, given: Sequence[int], item_depth: int | None) -> list[int]:
+class Pattern(NamedTuple):
+    """How the wanted nodes of a list stand in it."""
+
+    height: int | None  # how many levels a node is below its item; None if no list showed two
+    captions_end_it: bool
+
+    @classmethod
+    def of(cls, lists: Iterable[tuple[Outline, Sequence[int]]], captions_end_it: bool) -> Self:
+        """The items are the children of the lowest element that holds two of the nodes."""
+        pairs = [(page, *pair) for page, nodes in lists for pair in pairwise(sorted(set(nodes)))]
+        heights = [
+            len(_line(page, a)) - len(_line(page, common_ancestor(page, [a, b]))) - 1 for page, a, b in pairs
+        ]
+        has_captions = any(
+            page.texts[run].endswith(":") for page, a, b in pairs for run in runs_between(page, a, b)
+        )
+        return cls(max(min(heights), 0) if heights else None, captions_end_it and not has_captions)
+
+    def complete(self, scope: Scope, given: Sequence[int]) -> list[int]:
+        """The given nodes, and all that stand in the same way in the other items."""
+        page, given = scope.page, sorted(set(given))
+        by_path = defaultdict(list)
+        for node in given:
+            by_path[_path(page, node)].append(node)
+        twins = (node for alike in by_path.values() for node in _twins(scope, alike, self.height))
+        found = sorted({*given, *(node for node in twins if not SEPARATOR.fullmatch(page.texts[node]))})
+        if not found or not self.captions_end_it:
+            return found
+
+        def item(node: int) -> int:
+            if self.height is not None:
+                return _line(page, node)[-1 - self.height :][0]
+            while node and page.parents[node] == node - 1 and page.ends[node - 1] == page.ends[node]:
+                node -= 1  # an element that holds nothing else
+            return node
+
+        def goes_on(pair: tuple[int, int]) -> bool:
+            left, right = sorted(map(item, pair))
+            between = [page.texts[run] for run in runs_between(page, page.ends[left], right)]
+            if page.parents[left] != page.parents[right]:
+                return not any(map(WORD.search, between))
+            return not any(text.endswith(":") for text in [*between, page.texts[pair[1]]])
+
+        first, last = found.index(given[0]), found.index(given[-1])
+        earlier, later = (
+            len([*takewhile(goes_on, pairwise(side))]) for side in (found[first::-1], found[last:])
+        )
+        return found[first - earlier : last + later + 1]
+
+
+def _twins(scope: Scope, given: Sequence[int], height: int | None) -> list[int]:
     """The nodes with the tags of the given ones all the way down, and with what else those agree on."""
     page, found = scope.page, [0]
     levels = list(zip(*(_line(page, node) for node in given), strict=True))
@@ -58,7 +78,7 @@ def _twins(scope: Scope, given: Sequence[int], item_depth: int | None) -> list[i
             return [child for child in same if not classes or not classes.isdisjoint(names(page, child))]
 
         # Inside an item, the rank tells such nodes apart as the second and the third cell of a row.
-        inside = item_depth is not None and depth > item_depth
+        inside = page.tags[level[0]] in CELLS if height is None else depth >= len(levels) - height
         ranks = {alike(page.parents[node]).index(node) for node in level} if inside else set()
         chosen = slice(min(ranks), min(ranks) + 1) if len(ranks) == 1 else slice(None)
         found = [child for parent in found for child in alike(parent)[chosen]]

@@ -4,7 +4,6 @@ import difflib
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
@@ -25,7 +24,7 @@ from .outline import (
     text_at,
     tidy,
 )
-from .sketches import ELEMENT, WORD, attribute_of, glance, sketch
+from .sketches import ELEMENT, PATH, WORD, attribute_of, glance, sketch
 
 OPTIONS = 20  # of the places where a value occurs, this many are weighed against the other examples
 AGREEMENT = 0.3  # what a clue counts for when two examples share it
@@ -48,6 +47,7 @@ class Given(NamedTuple):
     scope: Scope
     value: Any
     others: Sequence[Any] = ()
+    in_list: bool = False
 
 
 class Option(NamedTuple):
@@ -59,9 +59,9 @@ class Option(NamedTuple):
 
 def locate(name: str, examples: Sequence[Given]) -> list[Spot]:
     """One spot for each example, all in one channel, and as alike as can be."""
-    found = [spots(scope, value, name) for scope, value, _ in examples]
+    found = [spots(scope, value, name) for scope, value, *_ in examples]
     if not all(spot.channel == RUN for some in found for spot in some):
-        found = [spots(scope, value, name, everywhere=True) for scope, value, _ in examples]
+        found = [spots(scope, value, name, everywhere=True) for scope, value, *_ in examples]
     choices = []
     for channel in dict.fromkeys(spot.channel for spot in found[0]):
         alike = [[spot for spot in some if spot.channel == channel] for some in found]
@@ -92,14 +92,15 @@ def agree(options: Sequence[Sequence[Option]]) -> tuple[float, list[Any]]:
             meanings.append(best.meaning)
         return total, meanings
 
-    return max(map(around, min(options, key=len)), key=lambda choice: choice[0])
+    anchors = min(options, key=len)
+    return max(map(around, anchors), key=lambda choice: choice[0])
 
 
 def _options(name: str, example: Given, found: list[Spot]) -> list[Option]:
     page, channel = example.scope.page, found[0].channel
-    nodes, columns = glance(page, channel)
-    crowd = Counter(columns[3]) if len(found) > 1 else Counter[Hashable]()
+    nodes, clues = glance(page, channel)
     others = [_in_text(example.scope, other) for other in example.others if isinstance(other, str)]
+    mentions = _mentions(example.scope, found, example.others)
     certain = [some[0][0] for some in others if len(some) == 1]
     words = {word for word in WORD.findall(name.lower()) if len(word) > 2}
 
@@ -114,11 +115,13 @@ def _options(name: str, example: Given, found: list[Spot]) -> list[Option]:
         return (
             (-4 - 2 * rest / (rest + len(spot.value)) if rest else 2 * ("h1" in tags) + ("h2" in tags) / 2)
             - (5 if attribute_of(channel) else ("a" in tags) / 2 + (channel == ELEMENT) / 2)
+            - 3 * (spot in mentions)
+            + ("li" in tags) * example.in_list
             - 3 * bool(tags & {"title", "option"})
             + caption.endswith(":")
             + any(word in labels.lower() for word in words)
             + 0.1 * bool(names(page, spot.node))
-            - 0.3 * log(1 + crowd[columns[3][bisect_left(nodes, spot.node)]])
+            - 0.3 * log(1 + (clues[PATH] == clues[PATH, bisect_left(nodes, spot.node)]).sum())
             - 0.5 * log(1 + distance)
             - at / (len(page.runs) + 1)
         )
@@ -128,6 +131,19 @@ def _options(name: str, example: Given, found: list[Spot]) -> list[Option]:
         Option(merits[spot], clues_of(page, spot.node, channel), (page, spot.node, spot.before), spot)
         for spot in sorted(found, key=lambda spot: -merits[spot])[:OPTIONS]
     ]
+
+
+def _mentions(scope: Scope, found: Sequence[Spot], others: Collection[Any]) -> set[Spot]:
+    """The spots that lie inside a longer value of another field."""
+    page, value = scope.page, found[0].value
+    longer = [other for other in others if isinstance(other, str) and value in other and value != other]
+    stretches = [stretch for other in longer for stretch in _in_text(scope, other)]
+    return {
+        spot
+        for spot in found
+        for first, last in stretches
+        if first < page.ends[spot.node] and spot.node <= last
+    }
 
 
 def clues_of(page: Outline, node: int, channel: str) -> frozenset[str]:
@@ -199,7 +215,7 @@ def _in_text(scope: Scope, value: str) -> list[tuple[int, int]]:
 
 
 def _within(page: Outline, node: int, channel: str, value: str) -> Iterator[Spot]:
-    text, wanted = text_at(page, node, attribute_of(channel)), _squeeze(value)
+    text, wanted = text_at(page.parts[node], attribute_of(channel)), _squeeze(value)
     letters = [k for k, letter in enumerate(text) if letter != " "]
     for at in _positions(wanted, text.replace(" ", ""), 0, len(letters)):
         start, end = letters[at], letters[at + len(wanted) - 1] + 1
@@ -240,7 +256,11 @@ def locate_records(name: str, scope: Scope, records: Sequence[Collection[Any]]) 
 
     def options(values: Collection[Any]) -> Iterator[Option]:
         found = [spots(scope, value, name, everywhere=True) for value in values]
-        for anchor in sorted(min(found, key=len), key=_indirectness)[:OPTIONS]:
+        for k, some in enumerate(found):
+            mentions = _mentions(scope, some, values)
+            found[k] = [spot for spot in some if spot not in mentions] or some
+        anchors = min(found, key=len)
+        for anchor in sorted(anchors, key=_indirectness)[:OPTIONS]:
             near = [min(some, key=partial(cost, anchor)) for some in found]
             nodes = [spot.node for spot in near]
             merit = -max(cost(anchor, spot)[0] for spot in near) - sum(map(_indirectness, near))

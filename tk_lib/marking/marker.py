@@ -19,12 +19,12 @@ from ..tree import Tree
 from .kernels import AnchoredKernel, Candidate, MarkedTreeKernel
 from .nearby import NearbyKernel
 from .place import PlaceKernel
-from .training import Examples, Scorer, Trained, learn_threshold, marked, train
+from .scoring import Examples, Scorer, Trained, learn_threshold, marked, train
 from .votes import Vote
 
 Marks = Sequence[Collection[int]]
 DECAY = 0.3
-PLACE_WEIGHT = 0.1  # enough to tell equal surroundings apart
+PLACE_WEIGHT = 0.002  # of each fact about a place: enough to tell equal surroundings apart
 AT_ONCE = 2000  # candidates are scored in batches of this size
 WORD = '"…"'  # among the candidates, this stands for every word of a page
 
@@ -267,7 +267,9 @@ class NodeMarker(TreeEstimator):
             terms = [PolynomialKernel(term, self.degree) for term in terms]
         weights = [1 / len(terms)] * len(terms)
         if _switch("place", self.place, auto=self.kernel is None and self.method == "anchored"):
-            return SumKernel([*terms, PlaceKernel(tree_ranks=False)], [*weights, PLACE_WEIGHT])
+            return SumKernel(
+                [*terms, PlaceKernel(normalize=False, tree_ranks=False)], [*weights, PLACE_WEIGHT]
+            )
         return SumKernel(terms, weights) if len(terms) > 1 else terms[0]
 
     def _candidates(self, marked_kinds: Iterable[str]) -> frozenset[str]:
@@ -302,7 +304,9 @@ class NodeMarker(TreeEstimator):
         )
         items += [item for item, _ in made_up]
         gram: Any = self._marking_kernel().gram(items)
-        return items, examples, svm.as_gram(gram) if self.learner is None else gram
+        if self.learner is None:
+            gram = svm.as_gram(gram)
+        return items, examples, gram
 
     def _learn(self, kinds: Any, examples: Examples, gram: Floats, allowed: Mask) -> Fitted:
         candidates = self._candidates(kinds[allowed & examples.wanted])

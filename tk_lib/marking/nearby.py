@@ -6,8 +6,6 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from ..common.logs import Values
 from ..tree import Tree
 from .kernels import AnchoredKernel, Candidate, runs_by_tree
@@ -51,7 +49,7 @@ class NearbyKernel(AnchoredKernel):
         return super().prepare(distinct), numbers
 
     def compare(self, rows: Any, columns: Any) -> Values:
-        return super().compare(rows[0], columns[0])[np.ix_(rows[1], columns[1])]
+        return super().compare(rows[0], columns[0]).take(rows[1], axis=0).take(columns[1], axis=1)
 
 
 @lru_cache(2)  # a long page spans many blocks

@@ -2,14 +2,19 @@
 
 import os
 import re
+import zlib
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+import numpy as np
+
 from ..common.arguments import as_list
+from ..common.arrays import Integers, Mask
 from ..readers.html import CODE, Page, parse_html, text_of
 from ..readers.sources import blame, read_bytes
 
@@ -68,7 +73,18 @@ class Outline:
 
     def __init__(self, source: str | bytes, name: str = "page", encoding: str | None = None) -> None:
         self.source, self.name, self.encoding = source, name, encoding
-        root: Any = parse_html(source, encoding).root
+        self.document: Any = parse_html(source, encoding)
+        self.names: dict[int, list[str]] = {}
+        self.memo: dict[Any, Any] = {}  # what one field has worked out, for the next to use
+
+    def __getattr__(self, name: str) -> Any:
+        """The lists are made when one is first asked for. Many pages never need them."""
+        if name not in ("tags", "texts", "parents", "parts", "runs", "tag_codes", "ranks", "is_last", "ends"):
+            raise AttributeError(name)
+        self._walk(self.document.root)
+        return vars(self)[name]
+
+    def _walk(self, root: Any) -> None:
         tags: list[str] = []
         texts: list[str] = []
         parents: list[int] = []
@@ -77,11 +93,11 @@ class Outline:
         for part in root.traverse(include_text=True, skip_empty=True):
             tag, text, parent = part.tag, "", number[part.parent.mem_id]
             if tag == "-text":
-                if tags[parent] in CODE or (tags[-1] == RUN and parents[-1] == parent):
+                if tags[parent] in CODE or not (text := tidy(part.text_content)):
                     continue
-                if not (text := tidy(_run_from(part))):
+                if (tag := RUN) == tags[-1] and parents[-1] == parent:
+                    texts[-1] = run_text(parts[-1])
                     continue
-                tag = RUN
             elif part.is_element_node:
                 number[part.mem_id] = len(tags)
             else:
@@ -91,16 +107,15 @@ class Outline:
             parents.append(parent)
             parts.append(part)
         self.tags, self.texts, self.parents, self.parts = tags, texts, parents, parts
-        self.runs = [node for node, text in enumerate(texts) if text]
-        self.ends = list(range(1, len(tags) + 1))  # a node's subtree is range(node, ends[node])
+        self.runs, self.tag_codes = [node for node, text in enumerate(texts) if text], codes(tags)
+        self.ranks, self.is_last = _ranks(
+            (np.array(parents, np.int64) << 32) + self.tag_codes
+        )  # among like siblings
+        ends = list(range(1, len(tags) + 1))  # a node's subtree is range(node, ends[node])
         for node in range(len(tags) - 1, 0, -1):
-            if self.ends[parents[node]] < self.ends[node]:
-                self.ends[parents[node]] = self.ends[node]
-        self.ranks = [0] * len(tags)  # how many earlier siblings have the node's tag
-        self.last: dict[tuple[int, str], int] = {}  # by parent and tag, the highest of these ranks
-        for node, family in enumerate(zip(parents, tags, strict=True)):
-            self.ranks[node] = self.last[family] = self.last.get(family, -1) + 1
-        self.memo: dict[Any, Any] = {}  # what one field has worked out, for the next to use
+            if ends[parents[node]] < ends[node]:
+                ends[parents[node]] = ends[node]
+        self.ends = ends
 
     def read(self, place: Place) -> str:
         """The value at a place.
@@ -120,7 +135,7 @@ class Outline:
         >>> Outline("<a href=/owls>Owls</a>").read(Place(3, attribute="href"))
         '/owls'
         """
-        whole = text_at(self, node_at(self, place), place.attribute)
+        whole = text_at(self.parts[node_at(self, place)], place.attribute)
         if place.text is not None and tidy(place.text) not in whole:
             raise ValueError(f"{self.name} has {whole!r} at {place}")
         return whole if place.text is None else tidy(place.text)
@@ -196,19 +211,33 @@ def tidy(text: str) -> str:
     return normalize("NFC", " ".join(text.split()))
 
 
-def _run_from(part: Any) -> str:
-    """The text up to the next element. A comment, as in `$<!-- -->9.50`, does not end it."""
+def codes(texts: Iterable[str]) -> Integers:
+    """A number for each text. Unlike `hash`, it is the same in every process."""
+    return np.fromiter(map(zlib.crc32, map(str.encode, texts)), np.int64)
+
+
+def _ranks(families: Integers) -> tuple[list[int], Mask]:
+    """How many earlier nodes are of each node's family, and whether it is the last of them."""
+    order = np.argsort(families, kind="stable")
+    in_order, (ranks, is_last) = families[order], np.empty((2, len(order)), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(in_order, in_order)
+    is_last[order] = np.append(in_order[1:] != in_order[:-1], True)
+    return ranks.tolist(), is_last.astype(bool)
+
+
+def run_text(part: Any) -> str:
+    """The run of text from a node of the parser on. A comment does not end it, as in `$<!-- -->9.50`."""
     text: str = part.text_content
     while (part := part.next) is not None and not part.is_element_node:
         text += part.text_content or ""
-    return text
+    return tidy(text)
 
 
-def text_at(page: Outline, node: int, attribute: str | None = None) -> str:
-    """The text of a run or an element, or an element's attribute. It is empty if there is none."""
-    if page.tags[node] == RUN:
-        return "" if attribute else page.texts[node]
-    return tidy(page.parts[node].attrs.get(attribute) or "") if attribute else text_of(page.parts[node])
+def text_at(part: Any, attribute: str | None = None) -> str:
+    """The text of one of the parser's nodes, or an attribute. It is empty if there is none."""
+    if part.is_text_node:
+        return run_text(part)
+    return tidy(part.attrs.get(attribute) or "") if attribute else text_of(part)
 
 
 def children(page: Outline, node: int) -> Iterator[int]:
@@ -236,11 +265,22 @@ def runs_between(page: Outline, start: int, end: int) -> list[int]:
 
 def names(page: Outline, node: int) -> list[str]:
     """An element's classes and its id, written as in CSS."""
-    if page.tags[node] == RUN:
-        return []
-    given = page.parts[node].attributes
-    classes = ["." + name for name in (given.get("class") or "").split()]
-    return [*classes, "#" + given["id"]] if given.get("id") else classes
+    if (found := page.names.get(node)) is None:
+        given = {} if page.tags[node] == RUN else page.parts[node].attributes
+        found = page.names[node] = ["." + name for name in (given.get("class") or "").split()]
+        if given.get("id"):
+            found.append("#" + given["id"])
+    return found
+
+
+def name_counts(page: Outline) -> Counter[str]:
+    """How many elements have each tag with each class or id, such as `td.price`."""
+    if "names" not in page.memo:
+        page.memo["names"] = Counter(
+            tag + name for node, tag in enumerate(page.tags) for name in names(page, node)
+        )
+    counts: Counter[str] = page.memo["names"]
+    return counts
 
 
 def _elements(page: Outline) -> list[int]:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from ..readers.html import BLOCK
 from .locating import Spot
-from .outline import RUN, Outline, Place, ancestry, children, place_of, text_at
+from .outline import RUN, Outline, Place, ancestry, place_of, text_at
 from .sketches import TOKEN, attribute_of, shape
 
 CONTEXT = 6  # how many tokens on each side of a value are compared
@@ -44,26 +45,29 @@ class Reader:
 
     def read(self, page: Outline, node: int) -> list[tuple[str, Place]]:
         """The values at a node, with their places. There are several only if a text holds a list."""
-        node, attribute = self._widen(page, node), attribute_of(self.channel)
-        text, place = text_at(page, node, attribute), replace(place_of(page, node), attribute=attribute)
+        whole, attribute = self._widen(page.parts[node]), attribute_of(self.channel)
+        node = next(above for above in ancestry(page, node) if page.parts[above].mem_id == whole.mem_id)
+        text, place = text_at(whole, attribute), replace(place_of(page, node), attribute=attribute)
         values = [self._cut(text)]
         if self.separators:
             ways = [rf" {s} " if s.isalpha() else re.escape(s or " ") for s in sorted(self.separators)[::-1]]
             values = [value.strip() for value in re.split("|".join(ways), values[0])]
         return [(value, place if value == text else replace(place, text=value)) for value in values if value]
 
-    def _widen(self, page: Outline, run: int) -> int:
-        for node in ancestry(page, page.parents[run]) if self.elements else ():
-            if page.tags[node] in self.elements:
-                inside = [page.tags[child] for child in children(page, node)]
-                return (
-                    node
-                    if len(inside) > 1 and not any(BLOCK.fullmatch(t) and t != "br" for t in inside)
-                    else run
-                )
-            if BLOCK.fullmatch(page.tags[node]):
-                break
-        return run
+    def value(self, part: Any) -> str:
+        """The one value at a node of the parser, or nothing."""
+        return self._cut(text_at(self._widen(part), attribute_of(self.channel)))
+
+    def _widen(self, run: Any) -> Any:
+        element = run.parent
+        while (
+            self.elements and element.tag not in {*self.elements, "html"} and not BLOCK.fullmatch(element.tag)
+        ):
+            element = element.parent
+        if element.tag not in self.elements:
+            return run
+        inside = {child.tag for child in element.iter() if child.is_element_node}
+        return element if inside and not any(map(BLOCK.fullmatch, inside - {"br"})) else run
 
     def _cut(self, text: str) -> str:
         """The part of the text that has the taught values' surroundings, or nothing."""

@@ -6,13 +6,16 @@ such as its path or the caption before it. Its size does not depend on the page'
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Hashable
-from functools import lru_cache
+from collections.abc import Collection, Iterable
+from functools import lru_cache, reduce
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
+from ..common.arrays import Integers
 from ..tree import Tree
-from .outline import RUN, Outline, ancestry, names, text_at
+from .outline import RUN, Outline, ancestry, codes, names, text_at
 
 VALUE = "⟨value⟩"  # the label of the place itself
 ELEMENT = "#element"  # a channel is this, RUN, or the name of an attribute
@@ -64,13 +67,17 @@ def sketch(page: Outline, node: int, channel: str, template: Collection[str]) ->
         return next((text for text in map(run, runs) if text in template and WORD.search(text)), "")
 
     def is_last(node: int) -> bool:
-        return page.ranks[node] == page.last[page.parents[node], page.tags[node]]
+        return bool(page.is_last[node])
 
-    text = text_at(page, node, channel) if attribute_of(channel) else run(first) if first < after else ""
+    text = (
+        text_at(page.parts[node], channel) if attribute_of(channel) else run(first) if first < after else ""
+    )
     inner = INNER_CAPTION.match(text)
     before = inner[0] if inner else run(first - 1)
     caption = inner[0] if inner else first_caption(range(first - 1, first - 1 - NEARBY, -1))
     starts = [bisect_left(page.runs, above) for above in line[:LEVELS]]
+    openings = [k for start in starts for k in (start, start - 1) if k < first]  # in or before an ancestor
+    heading = next((run(k) for k in openings[:4] if run(k).endswith(":")), "") or first_caption(openings)
     tokens = ["9" if token.isdigit() else token for token in TOKEN.findall(text[:30] + text[30:][-30:])]
     clues = {
         **{f"path {n}": "/".join(tags[:n][::-1]) for n in (1, 2, 3, 5)},
@@ -87,9 +94,9 @@ def sketch(page: Outline, node: int, channel: str, template: Collection[str]) ->
         "word before": before[-6:],
         "second before": run(first - 2),
         "after": run(after),
-        "second after": run(after + 1),
         "caption": caption,
-        "heading": inner[0] if inner else first_caption([k for s in starts for k in (s, s - 1) if k < first]),
+        "label": caption if caption == before else "",
+        "heading": inner[0] if inner else heading,
         "next caption": first_caption(range(after, after + NEARBY)),
         "text": text,
         "shape": shape(text[:60]),
@@ -109,42 +116,52 @@ def _title(page: Outline) -> str:
 
 
 class Glance(NamedTuple):
-    """All places of one channel on a page, and a few clues to each that cost little. A column is a kind."""
+    """All places of one channel on a page, and a few clues to each that cost little, as numbers."""
 
     nodes: list[int]
-    columns: list[list[Hashable]]
+    clues: Integers  # a row for each kind of clue, and a column for each place
+
+
+PATH = 0  # the row of `Glance.clues` for the tags of the place and its nearest ancestors
+KIND = slice(3)  # the rows that say what sort of place it is
 
 
 def glance(page: Outline, channel: str) -> Glance:
-    if ("glance", channel) in page.memo:
-        known: Glance = page.memo["glance", channel]
-        return known
-    nodes = page.runs if channel == RUN else [node for node, tag in enumerate(page.tags) if tag != RUN]
-    if attribute_of(channel):
-        nodes = [node for node in nodes if channel in page.parts[node].attrs]
-    parents = [0, *page.parents[1:]]
-    levels = [[parents[node] for node in nodes] if channel == RUN else nodes]
+    if ("glance", channel) not in page.memo:
+        nodes = page.runs if channel == RUN else [node for node, tag in enumerate(page.tags) if tag != RUN]
+        if attribute_of(channel):
+            nodes = [node for node in nodes if channel in page.parts[node].attrs]
+        page.memo["glance", channel] = Glance(nodes, _quick_clues(page, np.array(nodes, int), channel))
+    found: Glance = page.memo["glance", channel]
+    return found
+
+
+def _quick_clues(page: Outline, nodes: Integers, channel: str) -> Integers:
+    parents, ranks = np.maximum(page.parents, 0), np.array(page.ranks)
+    line = [parents[nodes] if channel == RUN else nodes]
     for _ in range(3):
-        levels.append([parents[node] for node in levels[-1]])
-    tags = [[page.tags[node] for node in level] for level in levels]
-    ranks = [[page.ranks[node] for node in level] for level in (nodes, *levels[:3])]
-    classes = {node: page.parts[node].attrs.get("class") for node in {*levels[0], *levels[1]}}
-    texts = ["", *(page.texts[run] for run in page.runs), ""]
-    if channel == RUN:
-        before, own, after = texts[:-2], texts[1:-1], texts[2:]
-    else:
-        firsts = [bisect_left(page.runs, node) for node in nodes]
-        before, own = [texts[k] for k in firsts], [texts[k + 1] for k in firsts]
-        after = [texts[bisect_left(page.runs, page.ends[node]) + 1] for node in nodes]
-    columns: list[list[Hashable]] = [
-        list(zip(tags[0], map(classes.get, levels[0]), strict=True)),
-        list(zip(tags[0], map(classes.get, levels[1]), strict=True)),
-        list(zip(*tags[:2], *ranks[:2], strict=True)),
-        list(zip(*tags, strict=True)),
-        list(zip(*tags, *ranks, strict=True)),
-        list(before),
-        [text[:5] for text in own],
-        list(after),
-    ]
-    page.memo["glance", channel] = Glance(nodes, columns)
-    return Glance(nodes, columns)
+        line.append(parents[line[-1]])
+    tags, positions = list(page.tag_codes[np.array(line)]), list(ranks[np.array([nodes, *line[:3]])])
+    classes, holders = np.zeros(len(parents), np.int64), np.unique(line[:2])
+    classes[holders] = codes([page.parts[node].attrs.get("class") or "" for node in holders.tolist()])
+    texts = ["", *[page.texts[run] for run in page.runs], ""]
+    whole, opening = codes(texts), codes([text[:5] for text in texts])
+    before = np.searchsorted(page.runs, nodes)
+    after = before + 2 if channel == RUN else np.searchsorted(page.runs, np.array(page.ends)[nodes]) + 1
+    return np.array(
+        [
+            _joined(tags),
+            _joined([tags[0], classes[line[0]]]),
+            _joined(tags[:2] + positions[:2]),
+            _joined([tags[0], classes[line[1]]]),
+            _joined(tags + positions),
+            whole[before],
+            opening[before + 1],
+            whole[after],
+        ]
+    )
+
+
+def _joined(parts: Iterable[Integers]) -> Integers:
+    """One number for several. Should two ever clash, one more place gets on a shortlist."""
+    return reduce(lambda total, part: total * 1_000_003 + part, parts)

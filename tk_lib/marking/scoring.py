@@ -98,7 +98,7 @@ def _best_cut(scores: Floats, tree: Integers, wanted: Mask, one_per_tree: bool) 
 def marked(scores: Floats, tree: Integers, threshold: float, one_per_tree: bool) -> Mask:
     chosen = scores > threshold
     if one_per_tree:
-        best_first = np.argsort(-scores, kind="stable")
+        best_first = np.argsort(-scores.round(9), kind="stable")  # of equals, the first in the tree wins
         best = best_first[np.unique(tree[best_first], return_index=True)[1]]
         chosen &= np.isin(np.arange(len(scores)), best)
     return chosen
