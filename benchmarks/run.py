@@ -12,6 +12,7 @@ import platform
 from pathlib import Path
 
 import baselines
+import extraction
 import growth
 import numba
 import svmlight
@@ -29,6 +30,8 @@ SECTIONS = {
     "readers": ways_in.readers,
     "classifier": ways_in.classifier,
     "marker": ways_in.marker,
+    "extraction": extraction.extraction,
+    "lists": extraction.lists,
     "start": ways_in.start,
     "growth": growth.growth,
     "nystroem": growth.nystroem,

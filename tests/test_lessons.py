@@ -189,8 +189,6 @@ def stale_reads(sources):
 @every_lesson
 def test_no_cell_reads_a_name_that_is_bound_again_further_down(name):
     """With the rerun in conftest.py, this keeps a cell's output the same when it is run after Run All."""
-    if name == "05_node_marking":
-        pytest.xfail("`results` grows from cell to cell")
     found = list(stale_reads([cell.source for cell in code_cells(LESSONS[name])]))
     assert not found, "\n\n=====\n".join(found)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
+from unittest.mock import patch
 
-from tk_lib import OrderedTreeKernel, Tree
+from tk_lib import NodeMarker, OrderedTreeKernel, Tree
 from tk_lib.marking import AnchoredKernel, MarkedTreeKernel
 from tk_lib.readers import Page
 
@@ -85,7 +86,13 @@ def prices(answer: Callable[..., Any]) -> str:
     def texts(css: str) -> list[str]:
         return [page.element(page.select(css)[0]).text for page in map(Page.from_html, new)]
 
-    found = answer(pages[:3], new)
+    with (
+        patch.object(NodeMarker, "predict", autospec=True, side_effect=NodeMarker.predict) as predict,
+        patch.object(
+            NodeMarker, "decision_function", autospec=True, side_effect=NodeMarker.decision_function
+        ) as score,
+    ):
+        found = answer(pages[:3], list(new))
     expect(isinstance(found, list) and all(isinstance(x, str) for x in found), "Return a list of strings.")
     expect(
         found == texts(".price") or not set(found) <= {*texts(".price"), *texts(".was")},
@@ -94,4 +101,5 @@ def prices(answer: Callable[..., Any]) -> str:
     expect_value(
         found, texts(".price"), f"You found {found}. Give the text of the marked node of each new page."
     )
+    expect(predict.called or score.called, "Let the marker find the prices on the new pages, not a selector.")
     return "With the class in its label, the price is the only candidate left."

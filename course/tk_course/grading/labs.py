@@ -18,6 +18,7 @@ LABS: dict[str, dict[str, Container[int]]] = {
     "lab3": {"05": ALL, "08": ALL},
     "lab4": {"06": ALL, "07": ALL},
     "lab5": {"09": ALL},
+    "lab6": {"10": ALL},
     "lab7": {"11": ALL},
 }
 
