@@ -49,7 +49,8 @@ class NearbyKernel(AnchoredKernel):
         return super().prepare(distinct), numbers
 
     def compare(self, rows: Any, columns: Any) -> Values:
-        return super().compare(rows[0], columns[0]).take(rows[1], axis=0).take(columns[1], axis=1)
+        values: Values = super().compare(rows[0], columns[0]).take(rows[1], axis=0).take(columns[1], axis=1)
+        return values
 
 
 @lru_cache(2)  # a long page spans many blocks

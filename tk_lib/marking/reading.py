@@ -40,7 +40,7 @@ class Reader:
                     between if len(TOKEN.findall(between)) <= 2 else TOKEN.findall(between)[0]
                 )
         if self.separators:
-            self.befores = {min(self.befores, key=len)}
+            self.befores = {min(sorted(self.befores), key=len)}
             self.afters = {(EDGE,)}
 
     def read(self, page: Outline, node: int) -> list[tuple[str, Place]]:
