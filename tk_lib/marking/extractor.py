@@ -241,7 +241,7 @@ class Extractor(BaseEstimator):
 
     def _learn(self, name: str, taught: list[tuple[Scope, Example]]) -> tuple[Site, Field]:
         field = learn(name, taught, ElasticTreeKernel(DECAY) if self.kernel is None else self.kernel)
-        pages = [scope.page for scope, example in taught if example.get(name)]
+        pages = [scope.page for scope, example in taught if example.get(name) not in (None, "", [], ())]
         texts = set.intersection(*(set(page.texts) for page in pages)) - {""}
         markup = set.intersection(*map(_markup, pages))
         classed = {step for step in markup if len(step) > 2}  # all sites have the plain tags in common

@@ -237,6 +237,8 @@ def learn(
     key: str, examples: Sequence[tuple[Scope, Mapping[str, Any]]], kernel: Kernel, within: str = ""
 ) -> Field:
     """The field of the kind that its values show, from those examples that have the key."""
+    if not isinstance(key, str):
+        raise ValueError(f"the name of a field must be a string, not {key!r}")
     name = f"{within}.{key}" if within else key
     given = [
         Given(scope, _checked(example[key], name, scope.page), [v for k, v in example.items() if k != key])
