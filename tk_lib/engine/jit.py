@@ -33,7 +33,7 @@ def compiled(function: Function, **options: Any) -> Function:
     if function.__annotations__["return"] in (None, bool, int, float):
         return cast(Function, fast)
     guarded = wraps(function)(_uninterrupted(fast))
-    overload(guarded, options, strict=False)(lambda *_: function)  # for compiled callers
+    overload(guarded, cast(Any, options), strict=False)(lambda *_: function)  # for compiled callers
     return cast(Function, guarded)
 
 

@@ -136,8 +136,8 @@ def sequence_rule(
         if i == 1 or children[i] != children[i - 1]:
             matches = look_up_group(table, children[i], columns, strips, below)
         if not matches:  # every pairing skips this child
-            for edge in range(len(edges) if gap < 1 else 0):
-                ending[edge] = mul(gap, ending[edge])
+            for k in range(len(edges) if gap < 1 else 0):
+                ending[k] = mul(gap, ending[k])
             continue
         earlier[: strips[1] - strips[0]] = 0
         j = 0

@@ -136,7 +136,7 @@ def _dot_products(units: Any, rows: Integers, columns: Integers, out: Floats) ->
             a, b, c, d = _four(rows, i)
             for j in range(first, min(first + 64, len(columns)), 4):
                 w, x, y, z = _four(columns, j)
-                zero = np.float32(0)
+                zero: Any = np.float32(0)
                 of_a = of_b = of_c = of_d = (zero, zero, zero, zero)
                 for k in range(units.shape[1]):
                     theirs = units[w, k], units[x, k], units[y, k], units[z, k]

@@ -66,7 +66,7 @@ class PrecomputedKernel(Combination):
 
     def __sklearn_clone__(self) -> Self:
         unfitted = object.__new__(type(self))
-        vars(unfitted).update({name: value for name, value in vars(self).items() if name != "corpus_"})
+        unfitted.__dict__.update({name: value for name, value in vars(self).items() if name != "corpus_"})
         return unfitted
 
     def set_params(self, **params: Any) -> Self:
