@@ -36,6 +36,11 @@ def test_examples_run(code, needs, tmp_path):
     assert result.returncode == 0, result.stderr.decode()
 
 
+def test_no_two_files_of_the_library_share_a_name():
+    names = [path.name for path in ROOT.glob("tk_lib/**/[!_]*.py")]
+    assert sorted(names) == sorted(set(names))
+
+
 def test_links_lead_somewhere():
     for path, text in PAGES.items():
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", EXAMPLE.sub("", text)):

@@ -21,7 +21,7 @@ PROTOCOL = {"families", "fill", "combine", "set_params", *vars(Kernel)}  # docum
 
 
 def is_ours(thing):
-    is_code = inspect.isclass(thing) or inspect.isroutine(thing)
+    is_code = inspect.isclass(thing) or inspect.isroutine(thing) and callable(thing)
     return is_code and getattr(thing, "__module__", "").startswith("tk_")
 
 
