@@ -1,7 +1,7 @@
 """Why a kernel value, or a prediction, is what it is.
 
 `pairs` opens up C(a, b), `shared` lists the heaviest fragments and `prediction` explains a model.
-To follow the search for fragments, read `alphabet`, `counting` and `search`, in that order.
+To follow the search for fragments, read `alphabet`, `counting` and `beam`, in that order.
 """
 
 from .linear import LinearForm as LinearForm

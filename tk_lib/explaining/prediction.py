@@ -17,10 +17,10 @@ from ..kernels import Kernel, PolynomialKernel, TreeKernel
 from ..kernels.corpus import Corpus
 from ..kernels.items import Item
 from ..tree import Forest, Tree
+from .beam import Search, Weighted, check_search
 from .decision import choose_decision
 from .linear import linear_form
 from .places import Places
-from .search import Search, Weighted, check_search
 from .shared import UNPROVEN, paired
 from .terms import Term, terms, used
 

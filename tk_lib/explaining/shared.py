@@ -10,9 +10,9 @@ from ..common.logs import Number
 from ..drawing import draw
 from ..kernels import TreeKernel
 from ..tree import Tree
+from .beam import Search, Weighted, check_search
 from .pairs import check_pair
 from .places import Places
-from .search import Search, Weighted, check_search
 
 UNPROVEN = " (the best found, not proven)"
 

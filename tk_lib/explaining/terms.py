@@ -11,7 +11,7 @@ from ..kernels.corpus import Corpus
 from ..kernels.items import as_forests
 from ..kernels.prepared import Block
 from ..kernels.records import FieldKernel, PairKernel
-from .search import Weighted
+from .beam import Weighted
 
 DIAGONAL_NODES = 600  # K(x, x) comes from small Gram matrices, of items with about this many nodes in all
 
