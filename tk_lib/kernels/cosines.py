@@ -158,5 +158,5 @@ def _four(places: Integers, k: int) -> tuple[Any, ...]:
 
 
 @inner_loop
-def _add_products(sums: Any, x: float, ys: Any) -> tuple[float, ...]:
+def _add_products(sums: Any, x: float, ys: Any) -> tuple[float, float, float, float]:
     return sums[0] + x * ys[0], sums[1] + x * ys[1], sums[2] + x * ys[2], sums[3] + x * ys[3]

@@ -51,7 +51,7 @@ class Pages:
         """Read a folder, an archive, one page, a list of these, or a mapping from names to pages."""
         if isinstance(sources, Mapping):
             found = [(str(name), page) for name, source in sources.items() for _, page in _read(source)]
-        elif isinstance(sources, Page | Tree | str | bytes) or not isinstance(sources, Iterable):
+        elif isinstance(sources, Page | Outline | Tree | str | bytes) or not isinstance(sources, Iterable):
             found = _read(sources)
         else:
             found = [pair for source in sources for pair in _read(source)]
