@@ -51,10 +51,10 @@ class Pages:
         """Read a folder, an archive, one page, a list of these, or a mapping from names to pages."""
         if isinstance(sources, Mapping):
             found = [(str(name), page) for name, source in sources.items() for _, page in _read(source)]
-        elif isinstance(sources, Page | Outline | Tree | str | bytes) or not isinstance(sources, Iterable):
-            found = _read(sources)
+        elif isinstance(sources, Iterable) and not isinstance(sources, str | bytes):
+            found = [pair for source in sources for pair in _read(source)]  # type: ignore[union-attr]
         else:
-            found = [pair for source in sources for pair in _read(source)]
+            found = _read(sources)
         if not found:
             raise ValueError("give at least one page")
         names = [name for name, _ in found]
