@@ -11,7 +11,7 @@ import pytest
 # Kernels inherit this. On a slow machine a progress bar would appear, and count as a changed output.
 os.environ["TQDM_DISABLE"] = "1"
 
-collect_ignore = ["tests/stored"] + ["tk_lib/distributed.py"] * (not find_spec("distributed"))
+collect_ignore = ["tests/stored"]
 
 SECONDS = pytest.StashKey[float]()
 NEEDS_DOWNLOADS = "07_real_corpora", "11_words_that_nearly_match", "corpora"  # notebooks, and doctests

@@ -15,6 +15,7 @@ SINGLES = {
     "drawing": ["draw"],
     "plots": ["gram_heatmap", "kernel_map", "nearest", "draw_neighbours"],
     "fragments": ["occurrences", "counts", "weight", "shared", "similar", "kernel_value"],
+    "distributed": ["dask_gram", "store_gram"],
     "simple": ["gram"],
 }
 PROTOCOL = {"families", "fill", "combine", "set_params", *vars(Kernel)}  # documented where it is defined
@@ -27,12 +28,7 @@ def is_ours(thing):
 
 def public_names():
     packages = [tk_lib, tk_widgets, *(import_module(f"tk_lib.{name}") for name in MODULES)]
-    found = [
-        getattr(package, name)
-        for package in packages
-        for name in dir(package)
-        if name[0] != "_" and name != "distributed"
-    ]
+    found = [getattr(package, name) for package in packages for name in dir(package) if name[0] != "_"]
     found += [getattr(getattr(tk_lib, module), name) for module, names in SINGLES.items() for name in names]
     for thing in dict.fromkeys(x for x in found if is_ours(x)):
         yield thing

@@ -35,7 +35,7 @@ FRAME = pd.DataFrame([[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]], list("abc"), list("a
             lambda: TreeClassifier().fit(TREES, pd.Series([*"ababa", None], dtype="string")),
             "labels are missing",
         ),
-        (lambda: TreeClassifier().fit(TREES, LABELS, GAPPY), "groups are missing"),
+        (lambda: TreeClassifier().fit(TREES, LABELS, groups=GAPPY), "groups are missing"),
         (lambda: VotedPerceptron().leave_one_out(TREES, LABELS, GAPPY), "groups are missing"),
         (lambda: NodeMarker().leave_one_out(MARKED, MARKS, GAPPY), "groups are missing"),
         (lambda: NodeMarker().fit(MARKED, [[k == 3 for k in range(len(t))] for t in MARKED]), "indices"),

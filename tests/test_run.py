@@ -66,7 +66,7 @@ def test_a_failed_install_stops_and_is_tried_again(run):
 def test_ctrl_c_lets_the_child_finish_where_run_py_has_to_wait_for_it(tmp_path):
     (tmp_path / "slow_to_stop.py").write_text(
         "import time\n"
-        "try:\n    print('up', flush=True); time.sleep(60)\n"
+        "try:\n    print('up', flush=True); [time.sleep(0.1) for _ in range(600)]\n"
         "except KeyboardInterrupt:\n    time.sleep(0.6); print('stopped cleanly')"
     )
     as_on_windows = (

@@ -83,7 +83,8 @@ def learner(estimator):
 
 def test_every_public_estimator_is_listed_here():
     public = {name for name in tk.__all__ if hasattr(getattr(tk, name), "get_params")}
-    assert public - {"Kernel", "TreeKernel"} == {type(estimator).__name__ for estimator in ESTIMATORS}
+    # The extractor takes pages and dictionaries, so tests/test_extractor.py tests it.
+    assert public - {type(estimator).__name__ for estimator in ESTIMATORS} == {"Kernel", "Extractor"}
 
 
 @each(ESTIMATORS)

@@ -21,7 +21,7 @@ def test_folds_keep_groups_whole_and_classes_even():
 def test_scores_agree_with_scikit_learn():
     guesses = np.random.default_rng(0).integers(3, size=120)
     study = Study(LABELS, GROUPS)
-    expected = 100 * np.array(precision_recall_fscore_support(study.y, guesses)[:3])
+    expected = 100 * np.array(precision_recall_fscore_support(study.y, guesses, average=None)[:3])
     assert study.scores(guesses) == pytest.approx(expected.mean(axis=1))
     assert Study(LABELS, GROUPS, "b").scores(guesses) == pytest.approx(expected[:, 1])
 

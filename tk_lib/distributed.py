@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.base import clone
@@ -19,13 +19,8 @@ from .kernels.base import corpora
 from .kernels.corpus import Corpus
 from .kernels.items import Item
 
-try:
-    import dask.array
+if TYPE_CHECKING:
     import distributed
-    from dask.base import compute
-    from dask.delayed import delayed
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError('this needs Dask: pip install "dask[array,distributed]"') from error
 
 
 def dask_gram(
@@ -64,6 +59,7 @@ def dask_gram(
     ...     dask_gram(OrderedTreeKernel(), [Tree("A"), Tree("B")]).compute().tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
+    dask, distributed = _dask()
     if blocks_per_chunk < 1:
         raise ValueError(f"blocks_per_chunk must be at least 1, not {blocks_per_chunk}")
     cluster = client or distributed.get_client()
@@ -82,7 +78,7 @@ def dask_gram(
     chunks = {}
     for i, (row_part, height) in enumerate(row_parts):
         for j, (column_part, width) in enumerate(column_parts[: i + 1] if square else column_parts):
-            values = delayed(_chunk)(row_part, None if square and i == j else column_part, log)
+            values = dask.delayed(_chunk)(row_part, None if square and i == j else column_part, log)
             chunk = dask.array.from_delayed(values, (height, width), float)
             if square:
                 chunks[j, i] = chunk.T
@@ -104,19 +100,33 @@ def store_gram(gram: Any, path: str | os.PathLike[str], client: distributed.Clie
 
     Examples
     --------
+    >>> import dask.array
     >>> with TemporaryDirectory() as folder:
     ...     store_gram(dask.array.eye(2), Path(folder, "gram.npy"))
     ...     np.load(Path(folder, "gram.npy")).tolist()  # mmap_mode="r" leaves it on the disk
     [[1.0, 0.0], [0.0, 1.0]]
     """
+    dask, _ = _dask()
     target = Path(path).resolve()
     with TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder) / target.name
         np.lib.format.open_memmap(draft, "w+", gram.dtype, gram.shape).flush()
         places = dask.array.core.slices_from_chunks(gram.chunks)
-        writes = [delayed(_write)(c, draft, p) for c, p in zip(gram.to_delayed().flat, places, strict=True)]
-        compute(writes, scheduler=client)
+        writes = [
+            dask.delayed(_write)(c, draft, p) for c, p in zip(gram.to_delayed().flat, places, strict=True)
+        ]
+        dask.compute(writes, scheduler=client)
         draft.replace(target)
+
+
+def _dask() -> tuple[Any, Any]:
+    """Dask is an extra, so it is imported on use."""
+    try:
+        import dask.array
+        import distributed
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError('this needs Dask: pip install "dask[array,distributed]"') from error
+    return dask, distributed
 
 
 def _chunk(rows: Corpus, columns: Corpus | None, log: bool) -> Floats:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from itertools import takewhile
 from pathlib import PurePath
 
 from tk_lib import Tree
@@ -105,5 +106,6 @@ def _read(source: Source) -> list[tuple[str, Page | Tree]]:
 
 def _shortened(paths: list[str]) -> list[str]:
     """Without the folders that all of them start with."""
-    shared = len(os.path.commonprefix([PurePath(path).parent.parts for path in paths if path]))
+    levels = zip(*(PurePath(path).parent.parts for path in paths if path), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return ["/".join(PurePath(path).parts[shared:]) for path in paths]
