@@ -4,7 +4,7 @@ import tracemalloc
 
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
-from workloads import Rows, Setup, duration, questions, random_tree, recombined, same_initial, timed
+from workloads import Rows, Setup, duration, questions, random_tree, recombined, timed
 
 import tk_data
 from tk_lib import ElasticTreeKernel, Nystroem, OrderedTreeKernel, SubsetTreeKernel, Tree
@@ -12,14 +12,13 @@ from tk_lib import ElasticTreeKernel, Nystroem, OrderedTreeKernel, SubsetTreeKer
 
 def growth(setup: Setup) -> Rows:
     subset, ordered, elastic = SubsetTreeKernel(), OrderedTreeKernel(), ElasticTreeKernel()
-    mutation, pages = OrderedTreeKernel(similarity=same_initial), tk_data.apache()[0]
+    pages = tk_data.apache()[0]
     cases = []
     for times in 1, 10:
         cases += [
             (f"{5452 * times} × 5452 questions", subset, recombined(questions(), 5452 * times), questions()),
             (f"{2000 * times} questions", ordered, recombined(questions(), 2000 * times), None),
             (f"{1000 * times} questions", elastic, recombined(questions(), 1000 * times), None),
-            (f"{1000 * times} questions", mutation, recombined(questions(), 1000 * times), None),
             (f"{213 * times} Apache pages", elastic, recombined(pages, 213 * times), None),
             (f"{300 * times} random trees", ordered, [random_tree(200, k) for k in range(300 * times)], None),
         ]
@@ -32,14 +31,14 @@ def growth(setup: Setup) -> Rows:
     half = len(cases) // 2
     for pair in zip(cases[:half], cases[half:], strict=True):
         for name, kernel, rows, columns in pair:
-            seconds = timed(kernel.gram, rows, columns, runs=1 if kernel is mutation else 2)[1]
+            seconds = timed(kernel.gram, rows, columns, runs=2)[1]
             tracemalloc.start()  # it sees NumPy's and numba's memory too
             output = kernel.gram(rows, columns).nbytes
             peak = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             yield {
                 "Trees": name,
-                "Kernel": "mutation, function" if kernel is mutation else kernel.kind,
+                "Kernel": kernel.kind,
                 "Time": duration(seconds),
                 "Output": f"{output / 1e6:.0f} MB",
                 "Other memory": f"{(peak - output) / 1e6:.0f} MB",

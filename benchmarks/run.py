@@ -27,6 +27,7 @@ SECTIONS = {
     "vectors": baselines.vectors,
     "svmlight": svmlight.svmlight,
     "calls": ways_in.calls,
+    "combined": ways_in.combined,
     "readers": ways_in.readers,
     "classifier": ways_in.classifier,
     "marker": ways_in.marker,

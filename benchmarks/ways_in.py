@@ -61,6 +61,44 @@ def calls(setup: Setup) -> Rows:
         }
 
 
+class SharedLabels(tk_lib.Kernel):
+    def pair(self, a: Tree, b: Tree) -> float:
+        return len(set(a.labels) & set(b.labels))
+
+
+def combined(setup: Setup) -> Rows:
+    """Random vectors cost what real ones do, and need no model."""
+    trees = [tree for file in tk_data.gum(".ptb") for tree in read_trees(file.path)][:2000]
+    random, classes = np.random.default_rng(0), [len(tree) % 3 for tree in trees]
+    words = sorted({x for tree in trees for x, n in zip(tree.labels, tree.arities, strict=True) if not n})
+    similarity = tk_lib.VectorSimilarity(words, random.normal(size=(len(words), 384)))
+    records = [{"tree": tree, "vector": random.normal(size=384) / 20} for tree in trees]
+    partial, vectors = tk_lib.PartialTreeKernel(), tk_lib.VectorKernel("rbf")
+    for name, kernel, items in [
+        ("partial, for comparison", partial, trees),
+        ("partial × subset", partial * tk_lib.SubsetTreeKernel(), trees),
+        ("partial, with word vectors", tk_lib.PartialTreeKernel(similarity=similarity), trees),
+        (
+            "a tree and a vector",
+            tk_lib.FieldKernel("tree", partial) + tk_lib.FieldKernel("vector", vectors),
+            records,
+        ),
+        ("pairs, product", tk_lib.PairKernel(partial, "product"), list(zip(trees, trees[::-1], strict=True))),
+        ("your own, in plain Python", SharedLabels(), trees),
+    ]:
+        runs = 1 if isinstance(kernel, SharedLabels) else 3
+        model, seconds = timed(TreeClassifier(kernel, C=10).fit, items, classes, runs=runs)
+        yield {
+            "Kernel": name,
+            "One pair": duration(timed(lambda k, x: list(map(k, x, x[::-1])), kernel, items[:100])[1] / 100),
+            "Gram of 100": duration(timed(kernel.gram, items[:100])[1]),
+            "Gram of 2000": duration(timed(kernel.gram, items, runs=runs)[1]),
+            "Classifier, fit": duration(seconds),
+            "Predict one": duration(timed(model.predict, items[:1])[1]),
+            "Explain one": duration(timed(model.explain, items[0])[1]),
+        }
+
+
 def readers(setup: Setup) -> Rows:
     page = tk_data.bookshop()[0][0].source
     row = "<tr><td><a href='#'>a link</a></td><td><b>bold</b> text</td></tr>"
