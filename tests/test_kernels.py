@@ -79,6 +79,36 @@ def test_similar_labels_equal_enumeration(kind, decay, small_blocks):
         assert kernel.gram(trees[:3], trees) == pytest.approx(expected[:3])
 
 
+def tagged(tree, random):
+    """Most nodes get one of a few endings, so that a large block keeps what it works out for them."""
+    tags = [["x", "y"], ["y", "x"], ["x", "x", "z"], []][random.integers(4)]
+    return Tree(tree.label, [*(tagged(child, random) for child in tree.children), *tags])
+
+
+@pytest.mark.parametrize("kind", SOFT)
+@pytest.mark.parametrize("labels", ["plain", "all match", "some match"])
+@pytest.mark.parametrize("numbers", ["float", "wide"])
+def test_the_shortcuts_of_a_large_block_equal_enumeration(kind, labels, numbers, monkeypatch):
+    random = np.random.default_rng(8)
+    trees = [tagged(tree, random) for tree in random_trees(random, 1000, 9, "ABC")]
+    listed = {"plain": "", "all match": "ABCxyz", "some match": "ACx"}[labels]
+    table = SimilarityTable(
+        listed, [[alphabet_similarity(a, b) for b in listed] for a in listed] or np.eye(0)
+    )
+    kernel = kind(0.6, normalize=False, similarity=table if listed else None)
+    small = [k for k, tree in enumerate(trees) if 4 < len(tree) < 9][::12]
+    expected = enumerated(kernel, *[[trees[k] for k in small]] * 2, similarity=table)
+    pairs = [kernel(a, b) for a, b in zip(trees[:100], trees[100:200], strict=True)]
+    if numbers == "wide":
+        monkeypatch.setattr(wide, "fits", lambda values: False)
+        monkeypatch.setattr(logs, "LARGEST", -1)
+    block = kernel.prepare(trees)
+    assert block.rows.run_length.max() > 1
+    gram = logs.to_float(kernel.compare(block, block))
+    assert gram[np.ix_(small, small)] == pytest.approx(expected, rel=1e-11)
+    assert gram[:100, 100:200].diagonal() == pytest.approx(pairs, rel=1e-11)
+
+
 def test_a_function_is_asked_once_a_pair_and_never_remembered_between_calls(small_blocks):
     labels = [f"{k}" for k in range(40)]
     trees, asked, closeness = random_trees(np.random.default_rng(0), 30, 8, labels), Counter(), 0.2

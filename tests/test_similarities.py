@@ -9,7 +9,7 @@ from random_trees import random_trees
 
 import tk_lib as tk
 from tk_lib import SimilarityTable, Tree, VectorSimilarity, fragments
-from tk_lib.kernels import corpus
+from tk_lib.kernels import corpus, dots
 
 LABELS = list("ABCDEFG")
 VECTORS = np.random.default_rng(0).normal(size=(7, 5))  # some cosines are negative
@@ -125,3 +125,21 @@ def test_a_function_is_checked_on_all_labels_together(scores, message):
     with pytest.raises(ValueError, match=message):
         kernel.transform(trees[-1:])
     assert kernel.transform([Tree("new"), Tree("1")])[:, 1].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("side", [10, 8192])
+def test_kept_cosines_are_right_whether_or_not_their_table_fills_up(side, monkeypatch):
+    monkeypatch.setattr(corpus, "BLOCK_NODES", (40, 40))
+    monkeypatch.setattr(dots, "LONGEST_SIDE", side)
+    random, words = np.random.default_rng(5), [f"w{k}" for k in range(150)]
+    trees, vectors = random_trees(random, 80, 9, words), random.normal(size=(150, 21))
+    groups = random.integers(3, size=150)
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    table = SimilarityTable(words, units @ units.T * (groups[:, None] == groups))
+    expected = tk.PartialTreeKernel(0.7, similarity=table).gram(trees)
+    kernel = tk.PartialTreeKernel(0.7, similarity=VectorSimilarity(words, vectors, groups.tolist()))
+    gram = kernel.gram(trees)
+    assert gram == pytest.approx(expected, abs=1e-5)
+    assert kernel.fit(trees[:50]).transform(trees[40:]) == pytest.approx(expected[40:, :50], abs=1e-5)
+    monkeypatch.setattr(corpus, "SHORT_JOB", 0)
+    assert (kernel.set_params(n_jobs=3).gram(trees) == gram).all()

@@ -35,6 +35,7 @@ class Job:
     def __init__(self, memos: dict[int, Any] | None = None) -> None:
         self.stop = np.zeros(1, np.bool_)  # an array, so that compiled code can watch it
         self.memos = {} if memos is None else memos  # for what the tasks should work out only once
+        self.scratch: dict[int, Any] = {}  # the same, but it ends with this job
         self.outer = _current.get()
 
     def check(self) -> None:

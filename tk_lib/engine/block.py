@@ -1,36 +1,39 @@
 """From Tree objects to the compiled code and back."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import accumulate, chain, count, repeat
+from itertools import chain, count, islice, repeat
 from typing import Protocol
 
 import numpy as np
 
 from ..common import logs
-from ..common.arrays import Floats
+from ..common.arrays import Integers
 from ..common.jobs import current_job, require_memory
 from ..common.logs import Values
 from ..tree import Forest
 from . import wide
-from .graph import NONE, merge_subtrees
-from .roles import Ascent, as_ascent, as_columns, as_rows
+from .graph import NONE, Graph, indices, merge_subtrees
+from .jit import Indices, compiled
+from .roles import Ascent, Columns, Rows, as_ascent, as_columns, as_rows
 from .rules import Matching, Rule, fill_s_table
 from .sweep import sweep
 from .wide import Numbers
 
 NO_ASCENT = Ascent(np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
-NO_SIMILARITY = np.zeros(0, np.int64), np.zeros(0)
+NO_SIMILARITY = np.frombuffer(b""), np.zeros(0, np.int64), np.zeros(0, np.int64)
+Families = dict[Hashable, list[str]]
 
 
 class LabelSimilarity(Protocol):
     """What the engine asks of a similarity."""
 
-    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
+    def families(self, labels: list[str]) -> Families:
         """Sort labels into families whose members match in part. Any label left out matches only itself."""
 
-    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
-        """Write the similarities between labels of one family into `out`."""
+    def table(self, rows: Families, columns: Families) -> tuple[Numbers, Integers, Integers]:
+        """A matrix of similarities, and the row or column in it of each label, family after family."""
 
 
 class TreeBlock:
@@ -42,30 +45,26 @@ class TreeBlock:
 
     def __init__(self, forests: Sequence[Forest], rule: Rule, similarity: LabelSimilarity | None) -> None:
         self.forests, self.rule, self.similarity = forests, rule, similarity
-        trees = list(chain.from_iterable(forests))
-        labels = [tree.labels for tree in trees]
-        nodes = sum(map(len, labels))
-        self.families = similarity.families([*dict.fromkeys(chain(*labels))]) if similarity else {}
-        similar = list(chain(*self.families.values()))
-        self.number_of = defaultdict(count(len(similar)).__next__, zip(similar, count()))
-        numbers = np.fromiter(map(self.number_of.__getitem__, chain.from_iterable(labels)), np.uint32, nodes)
+        labels: list[str] = []
+        arities: list[int] = []
+        ends = [0]
+        for forest in forests:
+            for tree in forest:
+                labels += tree.labels
+                arities += tree.arities
+            ends.append(len(labels))
+        families = similarity.families([*dict.fromkeys(labels)]) if similarity else {}
+        self.families = {name: members for name, members in families.items() if members}
+        self.number_of = defaultdict(None, zip(chain(*families.values()), count()))
+        self.similar = len(self.number_of)
+        self.number_of.default_factory = count(self.similar).__next__
+        numbers = np.fromiter(map(self.number_of.__getitem__, labels), np.uint32, len(labels))
         self.number_of.default_factory = None
         self.family = np.arange(len(self.number_of), dtype=np.uint32)
         for members in self.families.values():
             self.family[self.span(members)] = self.number_of[members[0]]
-
-        arities = np.fromiter(chain.from_iterable([tree.arities for tree in trees]), np.uint32, nodes)
-        if not rule.has_edges:
-            arities[:] = 0
-        if rule.elastic:  # Cₐ of two roots is already the sum over all their nodes
-            counted = np.zeros(nodes, np.uint32)
-            counted.put(list(accumulate(map(len, labels[:-1]), initial=0)), 1)
-        else:  # a leaf has no production
-            counted = arities if rule.by_production else np.ones(nodes, np.uint32)
-        sizes = np.array([sum([len(tree.labels) for tree in forest]) for forest in forests], np.uint32)
-        self.graph, self.subtree_at = merge_subtrees(numbers, arities, len(self.family))
-        self.rows = as_rows(self.graph, self.subtree_at, counted, sizes)
-        self.columns = as_columns(self.graph, self.rows, self.family, rule.by_production)
+        shape = np.frombuffer(array("I", arities), np.uint32), np.array(ends)
+        self.graph, self.subtree_at, self.rows, self.columns = _arrange(rule, numbers, *shape, self.family)
         self.ascent = NO_ASCENT
         if rule.elastic:
             self.ascent = as_ascent(self.graph, self.columns.position, self.columns.first_node)
@@ -77,6 +76,22 @@ class TreeBlock:
 
     def only(self, items: np.ndarray) -> "TreeBlock":
         return TreeBlock([self.forests[item] for item in items], self.rule, self.similarity)
+
+
+@compiled
+def _arrange(
+    rule: Rule, labels: Indices, arities: Indices, ends: Integers, family: Indices
+) -> tuple[Graph, Indices, Rows, Columns]:
+    counted, to_come = indices(len(labels), 1), 0  # not 0 at the nodes whose values add to the kernel
+    for node in range(len(labels)):
+        arities[node] *= rule.has_edges
+        if rule.by_production:  # a leaf has no production
+            counted[node] = arities[node]
+        elif rule.elastic:  # Cₐ of two roots is already the sum over all their nodes
+            counted[node], to_come = not to_come, max(to_come - 1, 0) + int(arities[node])
+    graph, subtree_at = merge_subtrees(labels, arities, len(family))
+    rows = as_rows(graph, subtree_at, counted, ends, family[: 0 if rule.by_production else len(family)])
+    return graph, subtree_at, rows, as_columns(graph, rows, family, rule.by_production)
 
 
 def compare(rows: TreeBlock, columns: TreeBlock) -> Values:
@@ -119,24 +134,19 @@ def match_labels(rows: TreeBlock, columns: TreeBlock) -> Matching:
     """Which column labels each row label matches, and how well."""
     family = rows.family
     if rows is not columns:
-        family = np.fromiter(map(columns.number_of.get, rows.number_of, repeat(NONE)), np.uint32, len(family))
+        found = map(columns.number_of.get, islice(rows.number_of, rows.similar, None), repeat(NONE))
+        family = np.fromiter(
+            chain(repeat(NONE, rows.similar), found) if rows.similar else found, np.uint32, len(family)
+        )
+        for name, ours in rows.families.items():
+            theirs = columns.families.get(name)
+            family[rows.span(ours)] = columns.number_of[theirs[0]] if theirs else NONE
     if not rows.similarity:
         return Matching(family, *NO_SIMILARITY)
-    pairs = [(ours, columns.families.get(name, [])) for name, ours in rows.families.items()]
-    offset = np.zeros(sum(len(ours) for ours, _ in pairs), np.int64)
-    size = sum(len(ours) * len(theirs) for ours, theirs in pairs)
-    require_memory(
-        8 * size, f"matching {size:,} pairs of labels", "split the largest trees, or group the labels"
-    )
-    scores, start = np.empty(size), 0
-    for ours, theirs in pairs:
-        family[rows.span(ours)] = first = columns.number_of[theirs[0]] if theirs else NONE
-        if theirs:
-            end = start + len(ours) * len(theirs)
-            offset[rows.span(ours)] = np.arange(start - first, end - first, len(theirs))
-            rows.similarity.fill(ours, theirs, scores[start:end].reshape(len(ours), -1))
-            start = end
-    return Matching(family, offset, scores)
+    matrix, row_places, column_places = rows.similarity.table(rows.families, columns.families)
+    scores = np.asarray(matrix).ravel("K")
+    scores.flags.writeable = False  # numba would compile once more for the other kind of array
+    return Matching(family, scores, row_places * matrix.shape[1], column_places)
 
 
 def _sweep(
@@ -153,7 +163,7 @@ def _sweep(
     record: Numbers = np.zeros((2 * recording, height, width), dtype)
     sweep(
         rows.rule, rows.graph, rows.rows, columns.graph, columns.columns, columns.ascent,
-        match_labels(rows, columns), np.empty(shape, dtype), out, record, job.stop,
+        match_labels(rows, columns), out, record, job.stop,
     )  # fmt: skip
     job.check()
     return out, record

@@ -12,7 +12,10 @@ Codebook = NDArray[np.uint64]
 
 
 class Graph(NamedTuple):
-    """The distinct subtrees, numbered so that children come before their parents."""
+    """The distinct subtrees, numbered so that children come before their parents.
+
+    Children are listed from the right. No kernel can tell, and siblings often end alike, as with a tag.
+    """
 
     label: Indices
     first_child: Indices  # the children of a are child[first_child[a] : first_child[a + 1]]
@@ -59,10 +62,10 @@ def merge_subtrees(labels: Indices, arities: Indices, label_count: int) -> tuple
     count = edges = top = 0
     for node in range(size - 1, -1, -1):  # backwards, a node's children are the last subtrees finished
         code = 2 * labels[node] + 1
+        top -= arities[node]
         for k in range(arities[node]):
-            top -= 1
-            graph.child[edges + k] = finished[top]
-            code = extend_code(codebook, code, finished[top], True)
+            graph.child[edges + k] = finished[top + k]
+            code = extend_code(codebook, code, finished[top + k], True)
         if subtree_with[code] == NONE:
             subtree_with[code] = count
             graph.label[count] = labels[node]

@@ -124,7 +124,7 @@ def fill_outside(
                     return
                 match = rule.decay
                 if label < len(matching.offset):
-                    match *= matching.scores[matching.offset[label] + column_label[twin]]
+                    match *= matching.scores[matching.offset[label] + matching.place[column_label[twin]]]
                 term = mul(match, around[twin])
                 _pass_to_children(rows, p, columns, twin, term, below, ending, outside, stop)
 

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats
-from .graph import NONE, Codebook, Graph, indices, key_of, new_codebook
+from ..common.arrays import Floats, Integers
+from .graph import NONE, Codebook, Graph, extend_code, indices, key_of, new_codebook
 from .jit import Indices, compiled
 
 ROUTES = 32
+OFTEN = 0.005  # of all uses; what is used more often than this is worth keeping
+MANY_NODES = 1500  # among fewer, looking for common runs costs more than it saves
+VECTOR = 8  # the values that one of the processor's vector instructions takes
 
 
 class Rows(NamedTuple):
@@ -23,6 +26,8 @@ class Rows(NamedTuple):
     copies: Floats  # per entry
     slot: Indices  # per node: its row in the table, which is handed on once nothing needs it
     slot_count: int
+    run: Indices  # per node: the longest run of first children that it shares with many, named by one of them
+    run_length: Indices  # per node
 
 
 class Columns(NamedTuple):
@@ -34,10 +39,12 @@ class Columns(NamedTuple):
     productions: Codebook
     group_with: Indices  # per key
     first_node: Indices  # per group
+    first_edge: Indices  # per group
     first_strip: Indices  # per group
-    first_edge: Indices  # per strip
+    strip_start: Indices  # per strip: its first edge, counted from the group's; one more ends each group
     edge_child: Indices  # per edge: the position of the child
-    by_child: Indices  # the edges of each group, sorted by the position of their child
+    sorted_child: Indices  # the same, sorted within each group
+    sorted_edge: Indices  # for each of those, its edge, counted from the group's first
     position: Indices  # per node of the graph
     first_use: Indices  # per position: the items that hold the node
     use_item: Indices
@@ -71,17 +78,39 @@ def sort_by(keys: Indices, key_count: int, things: Indices) -> tuple[Indices, In
 
 
 @compiled
-def as_rows(graph: Graph, subtree_at: Indices, counted: Indices, item_sizes: Indices) -> Rows:
-    """`counted` is not 0 at each node of the original trees whose values add to the kernel."""
+def common_runs(graph: Graph, family: Indices) -> tuple[Indices, Indices]:
+    """Find the nodes of one family that begin with the same children, as `Rows` lists them."""
     count = len(graph.label)
-    first_entry, nodes = indices(len(item_sizes) + 1, 0), indices(len(subtree_at), 0)
+    run, run_length = indices(count, NONE), indices(count, 0)
+    if count < MANY_NODES or not len(family):
+        return run, run_length
+    codebook = new_codebook(len(graph.child))
+    sharers, first_sharer = indices(2 * len(codebook), 0), indices(2 * len(codebook), NONE)
+    for is_counting in (True, False):
+        for node in range(count):
+            code = 2 * family[graph.label[node]] + 1
+            for k, child in enumerate(graph.child[graph.first_child[node] : graph.first_child[node + 1]]):
+                code = extend_code(codebook, code, child, True)
+                sharers[code] += is_counting
+                if not is_counting and k and sharers[code] > OFTEN * count:
+                    run[node], run_length[node] = code, k + 1
+    for node in range(count):
+        if run_length[node]:
+            first_sharer[run[node]] = run[node] = min(first_sharer[run[node]], node)
+    return run, run_length
+
+
+@compiled
+def as_rows(graph: Graph, subtree_at: Indices, counted: Indices, ends: Integers, family: Indices) -> Rows:
+    """Item k has the nodes from `ends[k]` to `ends[k + 1]`. Those at which `counted` is 0 are left out."""
+    count = len(graph.label)
+    first_entry, nodes = indices(len(ends), 0), indices(len(subtree_at), 0)
     copies, entry_of = np.zeros(len(subtree_at)), indices(count, NONE)
     # A node is last needed by a parent, or by a bag; a bag is read once its nodes are all computed.
     needed_until, everything = indices(count, 0), indices(count, 0)
-    entries, at, computed = 0, len(subtree_at), 0
-    for item in range(len(item_sizes)):
-        for _ in range(item_sizes[len(item_sizes) - 1 - item]):
-            at -= 1
+    entries = computed = 0
+    for item in range(len(ends) - 1):
+        for at in range(ends[-1 - item] - 1, ends[-2 - item] - 1, -1):
             node = subtree_at[at]
             computed = max(computed, node + 1)
             if counted[at]:
@@ -110,7 +139,7 @@ def as_rows(graph: Graph, subtree_at: Indices, counted: Indices, item_sizes: Ind
         for ended in by_end[first_ending[node] : first_ending[node + 1]]:
             free[free_count] = slot[ended]
             free_count += 1
-    return Rows(first_entry, nodes[:entries], copies[:entries], slot, slot_count)
+    return Rows(first_entry, nodes[:entries], copies[:entries], slot, slot_count, *common_runs(graph, family))
 
 
 @compiled
@@ -134,26 +163,34 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
     for place in range(count):
         position[order[place]] = place
 
-    first_strip, first_edge = indices(groups + 1, 0), indices(len(graph.child) + 1, 0)
-    edge_child, edge_group = indices(len(graph.child), 0), indices(len(graph.child), 0)
-    by_child = indices(0 if by_production else len(graph.child), 0)  # only the sequence rule uses it
-    strips = edges = largest_group = 0
+    first_edge, first_strip = indices(groups + 1, 0), indices(groups + 1, 0)
+    strip_start = indices(len(graph.child) + groups, 0)
+    edge_child, edge_group = indices(2 * len(graph.child), count), indices(2 * len(graph.child), 0)
+    strips = largest_group = 0
     for g in range(groups):
-        members = order[first_node[g] : first_node[g + 1]]
+        members, edges = order[first_node[g] : first_node[g + 1]], 0
         largest_group = max(largest_group, len(members))
         for j in range(np.int64(graph.first_child[members[0] + 1] - graph.first_child[members[0]])):
             for node in members:
                 if graph.first_child[node] + j >= graph.first_child[node + 1]:
                     break
-                edge_child[edges] = position[graph.child[graph.first_child[node] + j]]
-                edge_group[edges] = g
+                edge_child[first_edge[g] + edges] = position[graph.child[graph.first_child[node] + j]]
                 edges += 1
+            if edges - strip_start[strips] > VECTOR:  # fill its last vector with edges that lead nowhere
+                edges += -edges % VECTOR
             strips += 1
-            first_edge[strips] = edges
-        first_strip[g + 1] = strips
+            strip_start[strips] = edges
+        strips += 1
+        first_strip[g + 1], first_edge[g + 1] = strips, first_edge[g] + edges
+        edge_group[first_edge[g] : first_edge[g + 1]] = g
+    edges = first_edge[groups]
+    by_child = indices(0 if by_production else edges, 0)  # only the sequence rule uses it
     for edge in range(len(by_child)):
         by_child[edge] = edge
-    by_child, _ = sort_by(edge_group, groups, sort_by(edge_child, count, by_child)[0])
+    by_child, _ = sort_by(edge_group, groups, sort_by(edge_child, count + 1, by_child)[0])
+    sorted_child = indices(len(by_child), 0)
+    for k, edge in enumerate(by_child):
+        sorted_child[k], by_child[k] = edge_child[edge], edge - first_edge[edge_group[edge]]
 
     uses, items = len(rows.node), len(rows.first_entry) - 1
     entries, entry_item, entry_position = indices(uses, 0), indices(uses, 0), indices(uses, 0)
@@ -167,8 +204,8 @@ def as_columns(graph: Graph, rows: Rows, family: Indices, by_production: bool) -
         use_item[use], use_position[use] = entry_item[entry], entry_position[entry]
         use_copies[use] = rows.copies[entry]
     return Columns(
-        productions, group_with, first_node, first_strip, first_edge, edge_child, by_child, position,
-        first_use, use_item, use_position, use_copies, largest_group,
+        productions, group_with, first_node, first_edge, first_strip, strip_start, edge_child[:edges],
+        sorted_child, by_child, position, first_use, use_item, use_position, use_copies, largest_group,
     )  # fmt: skip
 
 

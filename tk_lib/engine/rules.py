@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers
+from ..common.arrays import Integers
+from .graph import NONE
 from .jit import Indices, compiled, inner_loop
-from .roles import Columns
-from .wide import Number, Numbers, add, add_into, mul
-
-MANY_EDGES = 200  # among fewer, looking at each is quicker than searching
-VECTOR = 8  # a loop over fewer values than this gains nothing from the processor's vector instructions
+from .roles import VECTOR
+from .table import Group, Memo, Table, look_up, look_up_group
+from .wide import Number, Numbers, add, add_into, copy, mul, multiply
 
 
 class Rule(NamedTuple):
@@ -35,131 +34,111 @@ RULES: dict[str, dict[str, bool]] = {
 
 
 class Matching(NamedTuple):
-    """How the labels of the rows match those of the columns."""
+    """How the labels of the rows match those of the columns. Labels that have a similarity come first."""
 
     family: Indices  # per row label: the family of column labels that it matches, or NONE
-    offset: Integers  # per row label that has a similarity; those labels come first
-    scores: Floats  # the similarity of row label a and column label b is scores[offset[a] + b]
+    scores: Numbers  # the similarity of row label a and column label b is scores[offset[a] + place[b]]
+    offset: Integers
+    place: Integers
 
 
-class Table(NamedTuple):
-    """The values of the row nodes still needed: C, or Cₐ for the elastic kernel.
+class Memos(NamedTuple):
+    """What a sweep works out once for many row nodes."""
 
-    Node a has values only for the `width[a]` columns from `start[a]` on, and then one 0 for all others.
-    """
-
-    values: Numbers
-    slot: Indices
-    start: Indices
-    width: Indices
-    column_count: int
-
-
-@inner_loop
-def look_up(table: Table, node: int, positions: Indices, found: Numbers) -> None:
-    row, start, width = table.values[table.slot[node]], table.start[node], table.width[node]
-    if width == table.column_count:
-        for k in range(len(positions)):
-            found[k] = row[positions[k]]
-    else:
-        for k in range(len(positions)):
-            found[k] = row[min(np.uint32(positions[k] - start), width)]
-
-
-@inner_loop
-def look_up_group(table: Table, node: int, columns: Columns, strips: Indices, found: Numbers) -> bool:
-    """`look_up` for the children of a whole group. It is False if it saw that none of them matches."""
-    row, start, width = table.values[table.slot[node]], table.start[node], table.width[node]
-    edges, child = columns.by_child[strips[0] : strips[-1]], columns.edge_child
-    if len(edges) < MANY_EDGES or width == table.column_count:
-        look_up(table, node, child[strips[0] : strips[-1]], found)
-        return bool(width)
-    # Most of the children can't match. Those that can stand together in `edges`, so bisect to them.
-    edges = edges[_count_below(edges, child, start) : _count_below(edges, child, start + width)]
-    found[: strips[-1] - strips[0]] = 0
-    for edge in edges:
-        found[np.uint32(edge - strips[0])] = row[np.uint32(child[edge] - start)]
-    return len(edges) > 0
-
-
-@inner_loop
-def _count_below(things: Indices, key: Indices, limit: int) -> int:
-    low, high = 0, len(things)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if key[things[middle]] < limit else (low, middle)
-    return low
+    children: Memo  # by row node: its values with the children of a group
+    runs: Memo  # by run of children: the last row of S
+    labels: Memo  # by row label: its similarity with each node of its group
+    earlier: Numbers  # room to work in
 
 
 @inner_loop
 def product_rule(
-    rule: Rule,
-    children: Indices,
-    strips: Indices,
-    columns: Columns,
-    table: Table,
-    values: Numbers,
-    work: Numbers,
+    rule: Rule, children: Indices, group: Group, table: Table, values: Numbers, below: Numbers
 ) -> None:
     """Equal productions pair child i with child i. Only a subset tree may stop at a child."""
     stop_here = 1.0 if rule.may_stop else 0.0
-    below = work[0]
     values[:] = rule.decay if len(children) else 1 - stop_here
     for i, child in enumerate(children):
-        look_up(table, child, columns.edge_child[strips[i] : strips[i + 1]], below)
+        look_up(table, child, group.child[group.strips[i] :][: group.size], below)
         for b in range(len(values)):
             values[b] = mul(values[b], add(stop_here, below[b]))
 
 
 @inner_loop
 def sequence_rule(
-    rule: Rule,
-    children: Indices,
+    gap: float, children: Indices, run: int, run_length: int, group: Group, table: Table, memos: Memos
+) -> int:
+    """Sum over all ways to pair children in order, which gives S. The result is its line in `memos.runs`.
+
+    The table S grows by one row for each child. Many nodes share the first `run_length` rows, which are kept.
+    """
+    work, line = memos.runs.lines[0], memos.runs.line[run] if run_length else 0
+    kept, edges = memos.runs.lines[line], group.size + -group.size % VECTOR  # a line has S first, then edges
+    done = reach = 0
+    if memos.runs.note[line] == NONE:
+        work[:edges] = gap * gap  # what it is worth to pair none
+    elif run_length == len(children):
+        return line
+    else:
+        done, reach = int(run_length), memos.runs.note[line]
+        copy(kept[: edges + group.strips[reach]], work)
+    for i in range(done, len(children) if len(group.child) else 0):
+        found, low, high = look_up_group(table, children[i], group, memos.children)
+        below, ending, strips = memos.children.lines[found], work[edges:], group.strips
+        goes_on = i + 1 < len(children) or i + 1 == run_length
+        if reach:
+            _add_row(gap, below, low, high, reach, strips, work, ending, memos.earlier)
+            if goes_on and gap < 1:  # in the other strips, every pairing skips this child
+                multiply(ending[: strips[min(low, reach)]], gap)
+                multiply(ending[strips[high] : strips[reach]], gap)
+        else:  # nothing comes before the first pair
+            for j in range(low, high):
+                add_into(work, 1.0, below[strips[j] : strips[j + 1]])
+            if goes_on:
+                ending[: strips[low]] = 0
+                copy(below[strips[low] : strips[high]], ending[strips[low] :])
+        reach = max(reach, high)
+        if line and i + 1 == run_length:
+            memos.runs.note[line] = reach
+            copy(work[: edges + group.strips[reach]], kept)
+    return 0
+
+
+@inner_loop
+def _add_row(
+    gap: float,
+    below: Numbers,  # per (b, j): the value of child i of a with child j of b, for low <= j < high; else 0
+    low: int,
+    high: int,
+    reach: int,  # no pairing so far uses a child j from here on
     strips: Indices,
-    columns: Columns,
-    table: Table,
-    values: Numbers,
-    work: Numbers,
+    values: Numbers,  # per b: all pairings so far
+    ending: Numbers,  # per (b, j): those whose last pair uses child j
+    earlier: Numbers,  # per b: those that end left of j, which is S(i-1, j-1) - 1
 ) -> None:
-    """Sum over all ways to pair children in order: the S table, one row i at a time, by additions only."""
-    gap, edges = rule.gap, columns.edge_child[strips[0] : strips[-1]]
-    below = work[0]  # per (b, j): the value of child i of a with child j of b
-    ending = work[1]  # per (b, j): the pairings so far whose last pair uses child j
-    earlier = work[2]  # per b: those that end left of j, which is S(i-1, j-1) - 1
-    values[:] = gap * gap
-    if len(children) and len(edges):  # nothing comes before the first child
-        look_up_group(table, children[0], columns, strips, ending)
-        for j in range(len(strips) - 1):
-            add_into(values, 1.0, ending[strips[j] - strips[0] : strips[j + 1] - strips[0]])
-    matches = False
-    for i in range(1, len(children) if len(edges) else 0):
-        if i == 1 or children[i] != children[i - 1]:
-            matches = look_up_group(table, children[i], columns, strips, below)
-        if not matches:  # every pairing skips this child
-            for k in range(len(edges) if gap < 1 else 0):
-                ending[k] = mul(gap, ending[k])
-            continue
-        earlier[: strips[1] - strips[0]] = 0
-        j = 0
-        while j < len(strips) - 1 and strips[j + 1] - strips[j] >= VECTOR:
-            first, last = strips[j] - strips[0], strips[j + 1] - strips[0]
-            below_j, ending_j = below[first:last], ending[first:last]
-            for b in range(len(below_j)):
-                values[b], ending_j[b], earlier[b] = sibling_step(
-                    gap, below_j[b], values[b], ending_j[b], earlier[b]
-                )
-            j += 1
-        # Too few nodes are this wide to fill a vector, so each is finished alone.
-        for b in range(strips[j + 1] - strips[j] if j < len(strips) - 1 else 0):
-            value, before = values[b], earlier[b]
-            for k in range(j, len(strips) - 1):
-                if strips[k] + b >= strips[k + 1]:
-                    break
-                edge = np.uint32(strips[k] - strips[0] + b)
-                value, ending[edge], before = sibling_step(gap, below[edge], value, ending[edge], before)
-            values[b] = value
-    for b in range(len(values)):
-        values[b] = mul(rule.decay, values[b])
+    ending[strips[reach] : strips[high]] = 0
+    earlier[: strips[low + 1] - strips[low] if high else 0] = 0
+    for j in range(low):
+        ending_j = ending[strips[j] :]
+        for b in range(strips[low + 1] - strips[low]):
+            earlier[b] = add(mul(gap, earlier[b]), ending_j[b])
+    j = low
+    while j < high and strips[j + 1] - strips[j] >= VECTOR:
+        below_j, ending_j = below[strips[j] : strips[j + 1]], ending[strips[j] :]
+        for b in range(len(below_j)):
+            values[b], ending_j[b], earlier[b] = sibling_step(
+                gap, below_j[b], values[b], ending_j[b], earlier[b]
+            )
+        j += 1
+    # Too few nodes are this wide to fill a vector, so each is finished alone.
+    for b in range(strips[j + 1] - strips[j] if j < high else 0):
+        value, before = values[b], earlier[b]
+        for k in range(j, high):
+            edge = np.uint32(strips[k] + b)
+            if edge >= strips[k + 1]:
+                break
+            value, ending[edge], before = sibling_step(gap, below[edge], value, ending[edge], before)
+        values[b] = value
 
 
 @inner_loop

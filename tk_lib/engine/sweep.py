@@ -1,12 +1,11 @@
 """Compare every item of one block with every item of another, in one pass over the row nodes."""
 
-import numpy as np
-
 from ..common.arrays import Mask
 from .graph import NONE, Graph, indices, key_of
 from .jit import Indices, compiled, inner_loop
-from .roles import ROUTES, Ascent, Columns, Rows
-from .rules import Matching, Rule, Table, product_rule, sequence_rule, sum_over_subtrees
+from .roles import ROUTES, VECTOR, Ascent, Columns, Rows
+from .rules import Matching, Memos, Rule, product_rule, sequence_rule, sum_over_subtrees
+from .table import Group, Table, aligned, gather, new_memo
 from .wide import Numbers, add, add_into, mul
 
 
@@ -19,7 +18,6 @@ def sweep(
     columns: Columns,
     ascent: Ascent,
     matching: Matching,
-    storage: Numbers,
     out: Numbers,
     record: Numbers,
     stop: Mask,
@@ -29,13 +27,27 @@ def sweep(
     Unless `record` is empty, it receives C and the table's value for every pair of nodes.
     """
     count, column_count = len(graph.label), len(column_graph.label)
+    widest, edges = columns.largest_group, len(columns.edge_child)
+    storage = aligned(rows.slot_count, column_count if rule.elastic else widest, out)
     table = Table(storage, rows.slot, indices(count, 0), indices(count, 0), column_count)
-    work = np.zeros((3, column_count + len(columns.edge_child)), out.dtype)
-    column_label = indices(column_count, 0)
-    for b in range(column_count):
-        column_label[columns.position[b]] = column_graph.label[b]
+    work = aligned(2, column_count, out)
+    memos = Memos(
+        new_memo(graph.child, count if rule.elastic or widest == column_count else 0, edges, out),
+        new_memo(rows.run, len(rows.run), widest + VECTOR + edges, out),
+        new_memo(graph.label, len(matching.offset), widest, matching.scores),
+        work[0],
+    )
+    # Where each column node finds its similarities in a row of them, and the last such place of each group.
+    place, last_place = indices(column_count, 0), indices(len(columns.first_node), 0)
+    for b in range(column_count if len(matching.place) else 0):
+        if column_graph.label[b] < len(matching.place):
+            place[columns.position[b]] = matching.place[column_graph.label[b]]
+    for g in range(len(last_place) - 1 if len(matching.place) else 0):
+        for b in range(columns.first_node[g], columns.first_node[g + 1]):
+            last_place[g] = max(last_place[g], place[b])
     # Per column node, its C summed over the row item's nodes, and the ranges of columns that this touched.
-    totals = np.zeros(column_count, out.dtype)
+    totals = work[1]
+    totals[:] = 0
     touched, touched_width = indices(count, 0), indices(column_count, 0)
     computed = 0
     for item in range(len(out)):
@@ -46,8 +58,8 @@ def sweep(
                 if stop[0]:
                     return
                 _fill_row(
-                    rule, graph, computed, columns, ascent, column_label,
-                    matching, table, work, record,
+                    rule, graph, rows, computed, columns, ascent,
+                    matching, place, last_place, table, memos, record,
                 )  # fmt: skip
                 computed += 1
             start, width = table.start[node], table.width[node]
@@ -70,41 +82,52 @@ def sweep(
 def _fill_row(
     rule: Rule,
     graph: Graph,
+    rows: Rows,
     node: int,
     columns: Columns,
     ascent: Ascent,
-    column_label: Indices,
     matching: Matching,
+    place: Indices,
+    last_place: Indices,
     table: Table,
-    work: Numbers,
+    memos: Memos,
     record: Numbers,
 ) -> None:
     """Find the node's group and apply the rule. An elastic row then spreads over all columns."""
-    row = table.values[table.slot[node]]
+    row, label = table.values[table.slot[node]], graph.label[node]
     children = graph.child[graph.first_child[node] : graph.first_child[node + 1]]
     key = key_of(graph, node, matching.family, columns.productions, False)
-    group = NONE if key == NONE else columns.group_with[key]
+    g = NONE if key == NONE else columns.group_with[key]
     start = end = 0
-    if rule.elastic and (len(children) or group != NONE):
+    if rule.elastic and (len(children) or g != NONE):
         row[:] = 0
-    if group != NONE:
-        start, end = columns.first_node[group], columns.first_node[group + 1]
+    if g != NONE:
+        start, end = columns.first_node[g], columns.first_node[g + 1]
         values = row[start:end] if rule.elastic else row[: end - start]
-        strips = columns.first_edge[columns.first_strip[group] : columns.first_strip[group + 1] + 1]
+        edges = slice(columns.first_edge[g], columns.first_edge[g + 1])
+        strips = columns.strip_start[columns.first_strip[g] : columns.first_strip[g + 1]]
+        by_child = columns.sorted_child[edges], columns.sorted_edge[edges]
+        group = Group(g, len(values), strips, columns.edge_child[edges], *by_child)
         if rule.by_production:
-            product_rule(rule, children, strips, columns, table, values, work)
+            product_rule(rule, children, group, table, values, memos.earlier)
         else:
-            sequence_rule(rule, children, strips, columns, table, values, work)
-        if graph.label[node] < len(matching.offset):
-            offset, labels = matching.offset[graph.label[node]], column_label[start:end]
-            for b in range(len(values)):
-                values[b] = mul(matching.scores[np.uint64(offset + labels[b])], values[b])
+            run = rows.run[node], rows.run_length[node]
+            sums = memos.runs.lines[sequence_rule(rule.gap, children, *run, group, table, memos)]
+            if label < len(matching.offset):
+                scores = matching.scores[matching.offset[label] :]
+                line = gather(memos.labels, label, scores, g, place[start:end], last_place[g])
+                similarity = memos.labels.lines[line]
+                for b in range(len(values)):
+                    values[b] = mul(rule.decay * similarity[b], sums[b])
+            else:
+                for b in range(len(values)):
+                    values[b] = mul(rule.decay, sums[b])
         if len(record):
             add_into(record[0, node][start:], 1.0, values)
     if rule.elastic:
-        route = ascent.first_step[group % ROUTES :]
-        steps = ascent.steps[route[0] : route[0 if group == NONE else 1]]
-        start, end = 0, len(column_label) if len(children) or group != NONE else 0
+        route = ascent.first_step[g % ROUTES :]
+        steps = ascent.steps[route[0] : route[0 if g == NONE else 1]]
+        start, end = 0, table.column_count if len(children) or g != NONE else 0
         sum_over_subtrees(children, steps, table, row[:end])
     table.start[node], table.width[node] = start, end - start
     row[end - start] = 0

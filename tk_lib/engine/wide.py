@@ -69,6 +69,18 @@ def add_into(total: Numbers, factor: float, values: Numbers) -> None:
         total[k] = add(total[k], mul(factor, values[k]))
 
 
+@inner_loop
+def multiply(values: Numbers, factor: float) -> None:
+    for k in range(len(values)):
+        values[k] = mul(factor, values[k])
+
+
+@inner_loop
+def copy(values: Numbers, into: Numbers) -> None:
+    for k in range(len(values)):  # numba's assignment to a slice is much slower
+        into[k] = values[k]
+
+
 @compiled
 def fits(values: Floats) -> bool:
     """`logs.fits`, in one pass and without NumPy's overhead, which would show in the time of one pair."""

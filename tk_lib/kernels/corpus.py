@@ -31,7 +31,8 @@ class Corpus:
         sizes = kernel.sizes(items)
         self.nodes, self.largest = sum(sizes), max(sizes, default=0)
         # Six blocks, if their size allows: more share less, and fewer waste more on the diagonal.
-        self.block_nodes = block_nodes or min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
+        usual = min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
+        self.block_nodes = block_nodes or (2 * usual if self.nodes <= 2 * usual else usual)
         starts, filled = [0], 0
         for item, size in enumerate(sizes):
             if item and (filled + size > self.block_nodes and size or item - starts[-1] == BLOCK_ITEMS):
@@ -85,32 +86,34 @@ class Corpus:
         )
         out: Values = np.empty(shape, dtype)
 
-        def fill(i: int, j: int) -> None:
+        def fill(place: tuple[int, int]) -> None:
+            i, j = place
             out[self.spans[i], columns.spans[j]] = values = finish(self.tile(i, columns, j))
             if square and i != j:
                 out[self.spans[j], self.spans[i]] = values.T
 
-        def prepare(corpus: Corpus, i: int) -> None:
-            block = corpus.block(i)
-            if square:
-                fill(i, i)
-            elif self.kernel.normalize:
+        def prepare(place: tuple[Corpus, int]) -> None:
+            block = place[0].block(place[1])
+            if self.kernel.normalize:
                 block.scale()
 
         if threads is None:
             own_pairs = 0 if square else self._own_pairs() + columns._own_pairs()
             threads = self._threads(self.nodes * columns.nodes + own_pairs)
         # The first round touches each block once, so that no two threads prepare the same one.
-        sides = [self] if square else [self, columns]
-        first = [
-            (side, i) for side in sides for i in range(len(side.spans)) if square or i not in side.blocks
+        heights, widths = range(len(self.spans)), range(len(columns.spans))
+        fresh = [
+            (side, i) for side in (self, columns) for i in range(len(side.spans)) if i not in side.blocks
         ]
-        second = [(i, j) for i in range(len(self.spans)) for j in range(i if square else len(columns.spans))]
-        with Progress("Kernel values", len(first) + len(second)) as progress:
-            with progress.step(len(first)):
-                job.run(lambda task: prepare(*task), first, threads)
-            with progress.step(len(second)):
-                job.run(lambda task: fill(*task), second, threads)
+        rounds: list[tuple[Any, list[Any]]] = [
+            (fill, [(i, i) for i in heights]) if square else (prepare, fresh),
+            (fill, [(i, j) for i in heights for j in widths if j < i or not square]),
+        ]
+        with Progress("Kernel values", sum(len(tasks) for _, tasks in rounds)) as progress:
+            for work, tasks in rounds:
+                if tasks:
+                    with progress.step(len(tasks)):
+                        job.run(work, tasks, threads)
         return out
 
     def values(self, columns: Corpus) -> Values:

@@ -1,7 +1,7 @@
 """A similarity between labels that is the cosine of their vectors."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from functools import partial
 from threading import RLock
 from typing import Any, Self
 
@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common.arguments import as_list
-from ..common.arrays import Floats, Integers
-from ..engine.jit import compiled, inner_loop
+from ..common.arrays import Integers
+from ..common.jobs import current_job
+from ..engine.block import Families
+from .dots import DotTable, Singles, dot_products
 from .similarity import MARK, checked_labels, places
 
 _learning = RLock()  # not an attribute, since a lock can't be pickled
@@ -54,6 +56,7 @@ class VectorSimilarity:
         self.embed = vectors if callable(vectors) else None
         self.grouping = groups if callable(groups) else None
         self.group_of: dict[str, Hashable] = {MARK: None}
+        self.group_sizes: Counter[Hashable] = Counter()
         self.index: dict[str, int] = {}
         self.units = np.zeros((0, 0), np.float32)  # a row for each label in `index`, and room for more
         if self.embed and groups is not None and not self.grouping:
@@ -72,21 +75,20 @@ class VectorSimilarity:
     def __call__(self, a: str, b: str) -> float:
         if [a, b] not in self.families([a, b]).values():
             return float(a == b)
-        cosine = np.empty((1, 1))
-        self.fill([a], [b], cosine)
-        return float(cosine[0, 0])
+        return float(dot_products(self.units, places(self.index, [[a]]), places(self.index, [[b]]))[0, 0])
 
-    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
+    def families(self, labels: list[str]) -> Families:
         if self.embed and not all(map(self.group_of.__contains__, labels)):
             self._learn(labels)
-        families: dict[Hashable, list[str]] = {}
+        families: Families = {}
         for label, group in zip(labels, map(self.group_of.get, labels), strict=True):
             if group is not None:
                 families.setdefault(group, []).append(label)
         return families
 
-    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
-        _dot_products(self.units, places(self.index, rows), places(self.index, columns), out)
+    def table(self, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
+        table: DotTable = current_job().scratch.setdefault(id(self), DotTable(self))
+        return table.table(rows, columns)
 
     def _groups(self, labels: list[str]) -> list[Hashable]:
         return list(map(self.grouping, labels)) if self.grouping else ["all"] * len(labels)
@@ -110,10 +112,12 @@ class VectorSimilarity:
         if not np.isfinite(lengths).all():
             raise ValueError(f"the vector of {labels[np.isfinite(lengths).argmin()]!r} holds NaN or inf")
         if known + len(rows) > len(self.units):
-            self.units = np.resize(self.units, (known + known // 2 + len(rows), rows.shape[1]))
+            room = np.zeros((known // 2 + len(rows), rows.shape[1]), np.float32)
+            self.units = np.concatenate([self.units[:known], room]) if known else room
         units = self.units[known : known + len(rows)]
-        np.divide(rows, np.where(lengths, lengths, 1)[:, None], out=units, casting="unsafe")
+        np.multiply(rows, 1 / np.where(lengths, lengths, 1)[:, None], out=units, casting="unsafe")
         self.index.update(zip(labels, range(known, known + len(rows)), strict=True))
+        self.group_sizes.update(groups)
         # Last, since another thread takes a label that has a group for one that has a vector.
         for label, group, length in zip(labels, groups, lengths.tolist(), strict=True):
             self.group_of.setdefault(label, group if length else None)
@@ -123,40 +127,3 @@ class VectorSimilarity:
 
     def __repr__(self) -> str:
         return f"<VectorSimilarity of {len(self.index)} labels>"
-
-
-@partial(compiled, fastmath={"reassoc", "contract"})  # a sum may use vector instructions
-def _dot_products(units: Any, rows: Integers, columns: Integers, out: Floats) -> None:
-    """Four rows meet four columns at a time, so that each number is loaded once for four products.
-
-    BLAS does the same, but its own threads would fight with ours, and change the last digits.
-    """
-    for first in range(0, len(columns), 64):  # this many columns stay in the cache
-        for i in range(0, len(rows), 4):
-            a, b, c, d = _four(rows, i)
-            for j in range(first, min(first + 64, len(columns)), 4):
-                w, x, y, z = _four(columns, j)
-                zero: Any = np.float32(0)
-                of_a = of_b = of_c = of_d = (zero, zero, zero, zero)
-                for k in range(units.shape[1]):
-                    theirs = units[w, k], units[x, k], units[y, k], units[z, k]
-                    of_a = _add_products(of_a, units[a, k], theirs)
-                    of_b = _add_products(of_b, units[b, k], theirs)
-                    of_c = _add_products(of_c, units[c, k], theirs)
-                    of_d = _add_products(of_d, units[d, k], theirs)
-                for m in range(min(4, len(rows) - i)):
-                    sums = (of_a, of_b, of_c, of_d)[m]
-                    for n in range(min(4, len(columns) - j)):
-                        out[i + m, j + n] = sums[n]
-
-
-@inner_loop
-def _four(places: Integers, k: int) -> tuple[Any, ...]:
-    """Four places from the k-th on. Past the end, the last one stands in."""
-    last = len(places) - 1
-    return places[k], places[min(k + 1, last)], places[min(k + 2, last)], places[min(k + 3, last)]
-
-
-@inner_loop
-def _add_products(sums: Any, x: float, ys: Any) -> tuple[float, float, float, float]:
-    return sums[0] + x * ys[0], sums[1] + x * ys[1], sums[2] + x * ys[2], sums[3] + x * ys[3]

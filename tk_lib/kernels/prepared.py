@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -65,9 +66,7 @@ class Block:
 
     def _checked(self, given: Any) -> Values:
         """A user's kernel may return any numbers."""
-        if logs.is_logs(np.asarray(given)):
-            return np.asarray(given)
-        if fits(values := np.ascontiguousarray(given, float)):
+        if logs.is_logs(values := np.asarray(given)) or fits(values := np.ascontiguousarray(values, float)):
             return values
         if not np.isfinite(values).all():
             raise ValueError(
@@ -77,11 +76,11 @@ class Block:
 
 
 def _inverse_root(values: Values) -> Values:
-    if logs.sign(values).min() < 0:
+    if min(logs.sign(values).tolist()) < 0:
         raise ValueError("an item's value with itself is negative, so this is no kernel")
     if logs.is_logs(values):
         return logs.from_logs(-values["log"] / 2, values["sign"])
-    return np.asarray(np.divide(1, np.sqrt(values), out=np.zeros(len(values)), where=values > 0))
+    return np.array([1 / sqrt(value) if value else 0.0 for value in values.tolist()])
 
 
 def _cosines(values: Values, row_scale: Values, column_scale: Values) -> Values:

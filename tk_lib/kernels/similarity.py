@@ -1,7 +1,7 @@
 """Similarities between labels that are held as a table: given whole, by mutation scores or by a function."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, count, repeat
 from threading import Lock
 from typing import Any, Self
 
@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from ..common.arguments import as_list
 from ..common.arrays import Floats, Integers
 from ..common.jobs import current_job, interruptibly, require_memory
-from ..engine.block import LabelSimilarity
-from ..engine.jit import compiled
+from ..engine.block import Families, LabelSimilarity
 
 Similarity = Callable[[str, str], float]
 MARK = "⟨mark⟩"  # node marking reserves this label; it is like no other
@@ -53,13 +52,12 @@ class SimilarityTable:
         listed = a in self.index and b in self.index
         return float(self.matrix[self.index[a], self.index[b]] if listed else a == b)
 
-    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
-        # In the table's order, so that `fill` reads its rows from left to right.
-        listed = sorted(filter(self.index.__contains__, labels), key=self.index.__getitem__)
-        return {"listed": listed} if listed else {}
+    def families(self, labels: list[str]) -> Families:
+        # In the table's order, so that the engine reads its rows from left to right.
+        return {"listed": sorted(filter(self.index.__contains__, labels), key=self.index.__getitem__)}
 
-    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
-        _select(self.matrix, places(self.index, rows), places(self.index, columns), out)
+    def table(self, rows: Families, columns: Families) -> tuple[Floats, Integers, Integers]:
+        return self.matrix, places(self.index, rows.values()), places(self.index, columns.values())
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # it never changes, so clones of a kernel can share it
@@ -131,16 +129,15 @@ class FunctionTable:
         self.first_job = self.last_job = current_job()
         self.kept = 0
 
-    def families(self, labels: list[str]) -> dict[Hashable, list[str]]:
-        ordinary = [label for label in labels if label != MARK]
-        return {"all": ordinary} if ordinary else {}
+    def families(self, labels: list[str]) -> Families:
+        return {"all": [label for label in labels if label != MARK]}
 
-    def fill(self, rows: list[str], columns: list[str], out: Floats) -> None:
+    def table(self, rows: Families, columns: Families) -> tuple[Floats, Integers, Integers]:
         with self.lock:
-            if not set(self.labels).issuperset(chain(rows, columns)):
-                self._grow([*rows, *columns])
-            index, matrix = {label: k for k, label in enumerate(self.labels)}, self.matrix
-        _select(matrix, places(index, rows), places(index, columns), out)
+            if not set(self.labels).issuperset(needed := [*chain(*rows.values(), *columns.values())]):
+                self._grow(needed)
+            index = dict(zip(self.labels, count()))
+            return self.matrix, places(index, rows.values()), places(index, columns.values())
 
     def _grow(self, needed: list[str]) -> None:
         # A fitted kernel keeps the labels of its first call. Later ones go again, or they would pile up.
@@ -180,8 +177,8 @@ def checked_labels(labels: Iterable[str]) -> tuple[str, ...]:
     return listed
 
 
-def places(index: dict[str, int], labels: list[str]) -> Integers:
-    return np.fromiter(map(index.__getitem__, labels), np.int64, len(labels))
+def places(index: dict[str, int], runs: Iterable[Iterable[str]]) -> Integers:
+    return np.fromiter(map(index.__getitem__, chain(*runs)), np.int64)
 
 
 def _check_is_kernel(labels: Sequence[str], matrix: Floats, factor: Floats) -> Floats:
@@ -220,10 +217,3 @@ def _check_is_kernel(labels: Sequence[str], matrix: Floats, factor: Floats) -> F
             "lower the scores between different labels, or use Mutations, which always gives one"
         ) from None
     return whole
-
-
-@compiled
-def _select(matrix: Floats, rows: Integers, columns: Integers, out: Floats) -> None:
-    for i, row in enumerate(rows):
-        for j, column in enumerate(columns):
-            out[i, j] = matrix[np.uint64(row), np.uint64(column)]
