@@ -18,7 +18,10 @@ def __getattr__(name: str) -> object:
         return _load(name)
     gc.disable()
     try:
-        return _load(name)
+        found = _load(name)
+        if wide := sys.modules.get("tk_lib.engine.wide"):  # numba imports much more on its first call
+            wide.fits(wide.np.zeros((1, 1)))
+        return found
     finally:
         if "sklearn" in sys.modules:
             gc.freeze()  # these two calls file all objects as old, so the next collection does not walk them

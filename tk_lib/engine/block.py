@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import chain, count, islice, repeat
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,14 +23,22 @@ from .wide import Numbers
 
 NO_ASCENT = Ascent(np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
 NO_SIMILARITY = np.frombuffer(b""), np.zeros(0, np.int64), np.zeros(0, np.int64)
-Families = dict[Hashable, list[str]]
+
+
+class Families(dict[Hashable, list[str]]):
+    """A block's labels, in families whose members match in part. Any label left out matches only itself."""
+
+    places: Any = None  # a similarity may note here where it keeps these labels, to look them up only once
+
+
+NO_FAMILIES = Families()
 
 
 class LabelSimilarity(Protocol):
     """What the engine asks of a similarity."""
 
     def families(self, labels: list[str]) -> Families:
-        """Sort labels into families whose members match in part. Any label left out matches only itself."""
+        """Sort labels into families, of which none is empty."""
 
     def table(self, rows: Families, columns: Families) -> tuple[Numbers, Integers, Integers]:
         """A matrix of similarities, and the row or column in it of each label, family after family."""
@@ -53,9 +61,8 @@ class TreeBlock:
                 labels += tree.labels
                 arities += tree.arities
             ends.append(len(labels))
-        families = similarity.families([*dict.fromkeys(labels)]) if similarity else {}
-        self.families = {name: members for name, members in families.items() if members}
-        self.number_of = defaultdict(None, zip(chain(*families.values()), count()))
+        self.families = similarity.families([*dict.fromkeys(labels)]) if similarity else NO_FAMILIES
+        self.number_of = defaultdict(None, zip(chain(*self.families.values()), count()))
         self.similar = len(self.number_of)
         self.number_of.default_factory = count(self.similar).__next__
         numbers = np.fromiter(map(self.number_of.__getitem__, labels), np.uint32, len(labels))
@@ -135,9 +142,9 @@ def match_labels(rows: TreeBlock, columns: TreeBlock) -> Matching:
     family = rows.family
     if rows is not columns:
         found = map(columns.number_of.get, islice(rows.number_of, rows.similar, None), repeat(NONE))
-        family = np.fromiter(
-            chain(repeat(NONE, rows.similar), found) if rows.similar else found, np.uint32, len(family)
-        )
+        family = np.fromiter(found, np.uint32, len(family) - rows.similar)
+        if rows.similar:
+            family = np.concatenate([np.empty(rows.similar, np.uint32), family])
         for name, ours in rows.families.items():
             theirs = columns.families.get(name)
             family[rows.span(ours)] = columns.number_of[theirs[0]] if theirs else NONE

@@ -30,8 +30,9 @@ class Corpus:
         self.kernel, self.items = kernel, items
         sizes = kernel.sizes(items)
         self.nodes, self.largest = sum(sizes), max(sizes, default=0)
-        # Six blocks, if their size allows: more share less, and fewer waste more on the diagonal.
-        usual = min(max(self.nodes * 2 // 11, BLOCK_NODES[0]), BLOCK_NODES[1])
+        # More blocks share less, and fewer waste more on the diagonal, which costs most where labels are alike.
+        blocks = 12 if getattr(kernel, "similarity", None) else 6
+        usual = min(max(self.nodes * 2 // (2 * blocks - 1), BLOCK_NODES[0]), BLOCK_NODES[1])
         self.block_nodes = block_nodes or (2 * usual if self.nodes <= 2 * usual else usual)
         starts, filled = [0], 0
         for item, size in enumerate(sizes):

@@ -75,12 +75,12 @@ class VectorSimilarity:
     def __call__(self, a: str, b: str) -> float:
         if [a, b] not in self.families([a, b]).values():
             return float(a == b)
-        return float(dot_products(self.units, places(self.index, [[a]]), places(self.index, [[b]]))[0, 0])
+        return float(dot_products(self.units, places(self.index, [a]), places(self.index, [b]))[0, 0])
 
     def families(self, labels: list[str]) -> Families:
         if self.embed and not all(map(self.group_of.__contains__, labels)):
             self._learn(labels)
-        families: Families = {}
+        families = Families()
         for label, group in zip(labels, map(self.group_of.get, labels), strict=True):
             if group is not None:
                 families.setdefault(group, []).append(label)

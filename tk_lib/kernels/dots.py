@@ -88,7 +88,7 @@ class DotTable:
 
     def _dots(self, rows: Iterable[str], columns: Iterable[str]) -> Singles:
         index = self.vectors.index
-        return dot_products(self.vectors.units, places(index, [rows]), places(index, [columns]))
+        return dot_products(self.vectors.units, places(index, rows), places(index, columns))
 
 
 @compiled

@@ -54,10 +54,13 @@ class SimilarityTable:
 
     def families(self, labels: list[str]) -> Families:
         # In the table's order, so that the engine reads its rows from left to right.
-        return {"listed": sorted(filter(self.index.__contains__, labels), key=self.index.__getitem__)}
+        listed = sorted(filter(self.index.__contains__, labels), key=self.index.__getitem__)
+        families = Families({"listed": listed} if listed else {})
+        families.places = places(self.index, listed)
+        return families
 
     def table(self, rows: Families, columns: Families) -> tuple[Floats, Integers, Integers]:
-        return self.matrix, places(self.index, rows.values()), places(self.index, columns.values())
+        return self.matrix, rows.places, columns.places
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # it never changes, so clones of a kernel can share it
@@ -130,14 +133,15 @@ class FunctionTable:
         self.kept = 0
 
     def families(self, labels: list[str]) -> Families:
-        return {"all": [label for label in labels if label != MARK]}
+        ordinary = [label for label in labels if label != MARK]
+        return Families({"all": ordinary} if ordinary else {})
 
     def table(self, rows: Families, columns: Families) -> tuple[Floats, Integers, Integers]:
         with self.lock:
             if not set(self.labels).issuperset(needed := [*chain(*rows.values(), *columns.values())]):
                 self._grow(needed)
             index = dict(zip(self.labels, count()))
-            return self.matrix, places(index, rows.values()), places(index, columns.values())
+            return self.matrix, places(index, rows.get("all", ())), places(index, columns.get("all", ()))
 
     def _grow(self, needed: list[str]) -> None:
         # A fitted kernel keeps the labels of its first call. Later ones go again, or they would pile up.
@@ -177,8 +181,8 @@ def checked_labels(labels: Iterable[str]) -> tuple[str, ...]:
     return listed
 
 
-def places(index: dict[str, int], runs: Iterable[Iterable[str]]) -> Integers:
-    return np.fromiter(map(index.__getitem__, chain(*runs)), np.int64)
+def places(index: dict[str, int], labels: Iterable[str]) -> Integers:
+    return np.fromiter(map(index.__getitem__, labels), np.int64)
 
 
 def _check_is_kernel(labels: Sequence[str], matrix: Floats, factor: Floats) -> Floats:
