@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
+from operator import call
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -12,8 +15,8 @@ from numpy.typing import DTypeLike
 from ..common import logs
 from ..common.jobs import Job, require_memory, thread_count
 from ..common.logs import Values
-from ..common.progress import Progress
 from .prepared import Block
+from .similarity import SimilarityTable
 
 BLOCK_NODES = 2_000, 16_000  # large enough to share subtrees, small enough to stay in the cache
 BLOCK_ITEMS = 1_000
@@ -30,8 +33,8 @@ class Corpus:
         self.kernel, self.items = kernel, items
         sizes = kernel.sizes(items)
         self.nodes, self.largest = sum(sizes), max(sizes, default=0)
-        # More blocks share less, and fewer waste more on the diagonal, which costs most where labels are alike.
-        blocks = 12 if getattr(kernel, "similarity", None) else 6
+        # More blocks share less. Fewer waste more on the diagonal, most of all where a table lets all labels match.
+        blocks = 10 if isinstance(getattr(kernel, "similarity", None), SimilarityTable) else 6
         usual = min(max(self.nodes * 2 // (2 * blocks - 1), BLOCK_NODES[0]), BLOCK_NODES[1])
         self.block_nodes = block_nodes or (2 * usual if self.nodes <= 2 * usual else usual)
         starts, filled = [0], 0
@@ -42,6 +45,7 @@ class Corpus:
             filled += size
         self.spans = list(map(slice, starts, [*starts[1:], len(items)]))
         self.blocks: dict[int, Block] = {}
+        self.locks = [RLock() for _ in self.spans]
         self.memos: dict[int, Any] = {}  # what the kernel works out for these items, for later calls too
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,16 +58,26 @@ class Corpus:
         return [Corpus(self.kernel, self.items[a:b], self.block_nodes) for a, b in pairwise([*starts, None])]
 
     def block(self, index: int) -> Block:
-        if index not in self.blocks:
-            self.blocks[index] = Block(self.kernel, self.items[self.spans[index]])
-        return self.blocks[index]
+        with self.locks[index]:
+            if index not in self.blocks:
+                self.blocks[index] = Block(self.kernel, self.items[self.spans[index]])
+            return self.blocks[index]
+
+    def scaled(self, index: int) -> Block:
+        """A block that has compared each item with itself, if normalising needs that."""
+        with self.locks[index]:
+            block = self.block(index)
+            if self.kernel.normalize:
+                block.scale()
+            return block
 
     def tile(self, i: int, columns: Corpus, j: int) -> Values:
         """The values between block i of these items and block j of `columns`."""
-        values = self.block(i).against(columns.block(j))
-        if columns is self and i == j:  # the two halves were summed in different orders
-            values = np.where(np.tri(len(values), dtype=bool), values, values.T)
-        return values
+        if columns is not self or i != j:
+            return self.scaled(i).against(columns.scaled(j))
+        with self.locks[i]:  # this tile also gives the block its scale, for which others can wait
+            values = self.block(i).against(self.block(i))
+        return np.where(np.tri(len(values), dtype=bool), values, values.T)  # the halves' last digits differ
 
     def each_block(self, measure: Callable[[Block], Values]) -> Values:
         """One value for each item, such as `Block.diagonal` gives for the items of a block."""
@@ -87,34 +101,21 @@ class Corpus:
         )
         out: Values = np.empty(shape, dtype)
 
-        def fill(place: tuple[int, int]) -> None:
-            i, j = place
+        def fill(i: int, j: int) -> None:
             out[self.spans[i], columns.spans[j]] = values = finish(self.tile(i, columns, j))
             if square and i != j:
                 out[self.spans[j], self.spans[i]] = values.T
 
-        def prepare(place: tuple[Corpus, int]) -> None:
-            block = place[0].block(place[1])
-            if self.kernel.normalize:
-                block.scale()
-
         if threads is None:
             own_pairs = 0 if square else self._own_pairs() + columns._own_pairs()
             threads = self._threads(self.nodes * columns.nodes + own_pairs)
-        # The first round touches each block once, so that no two threads prepare the same one.
+        # A block is prepared early, on the diagonal or by itself, so that threads seldom wait for one.
         heights, widths = range(len(self.spans)), range(len(columns.spans))
-        fresh = [
-            (side, i) for side in (self, columns) for i in range(len(side.spans)) if i not in side.blocks
-        ]
-        rounds: list[tuple[Any, list[Any]]] = [
-            (fill, [(i, i) for i in heights]) if square else (prepare, fresh),
-            (fill, [(i, j) for i in heights for j in widths if j < i or not square]),
-        ]
-        with Progress("Kernel values", sum(len(tasks) for _, tasks in rounds)) as progress:
-            for work, tasks in rounds:
-                if tasks:
-                    with progress.step(len(tasks)):
-                        job.run(work, tasks, threads)
+        places = [(i, j) for i in heights for j in widths if j <= i or not square]
+        places.sort(key=lambda place: place[0] - (1.5 if square and place[0] == place[1] else 0))
+        sides = (self, columns) if threads and not square else ()
+        tasks = [partial(side.scaled, i) for side in sides for i in range(len(side.spans))]
+        job.run(call, [*tasks, *(partial(fill, *place) for place in places)], threads, "Kernel values")
         return out
 
     def values(self, columns: Corpus) -> Values:

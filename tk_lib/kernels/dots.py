@@ -35,17 +35,17 @@ class DotTable:
         self.vectors, self.lock, self.matrix = vectors, Lock(), np.empty((0, 0), np.float32)
         self.rows: dict[Hashable, dict[str, int]] = defaultdict(dict)
         self.columns: dict[Hashable, dict[str, int]] = defaultdict(dict)
-        self.blocks: dict[tuple[int, int], tuple[Families, Integers]] = {}  # by side and by id
+        # By side and id: a block, the matrix that holds its labels, and their places there.
+        self.blocks: dict[tuple[int, int], tuple[Families, Singles, Integers]] = {}
 
     def table(self, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
-        keys = (0, id(rows)), (1, id(columns))
-        with self.lock:
-            if not all(key in self.blocks for key in keys):
+        ours, theirs = self.blocks.get((0, id(rows))), self.blocks.get((1, id(columns)))
+        if not ours or not theirs or ours[1] is not theirs[1]:
+            with self.lock:
                 self._grow(rows, columns)
-                for key, block, side in zip(keys, (rows, columns), (self.rows, self.columns), strict=True):
-                    found = chain(*[map(side[name].__getitem__, labels) for name, labels in block.items()])
-                    self.blocks[key] = block, np.fromiter(found, np.int64)
-            return self.matrix, self.blocks[keys[0]][1], self.blocks[keys[1]][1]
+                ours = self.blocks[0, id(rows)] = rows, self.matrix, _places_in(self.rows, rows)
+                theirs = self.blocks[1, id(columns)] = columns, self.matrix, _places_in(self.columns, columns)
+        return ours[1], ours[2], theirs[2]
 
     def _grow(self, rows: Families, columns: Families) -> None:
         new_rows, new_columns = (
@@ -89,6 +89,12 @@ class DotTable:
     def _dots(self, rows: Iterable[str], columns: Iterable[str]) -> Singles:
         index = self.vectors.index
         return dot_products(self.vectors.units, places(index, rows), places(index, columns))
+
+
+def _places_in(side: dict[Hashable, dict[str, int]], block: Families) -> Integers:
+    return np.fromiter(
+        chain(*[map(side[name].__getitem__, labels) for name, labels in block.items()]), np.int64
+    )
 
 
 @compiled

@@ -17,7 +17,6 @@ from ..common.jobs import Job, current_job, thread_count
 from ..common.progress import Progress
 from ..kernels import Kernel
 from ..kernels.corpus import Corpus, n_jobs_of
-from ..kernels.prepared import Block
 from . import svm
 from .examples import Examples
 from .folds import Seed, deal_folds
@@ -44,9 +43,6 @@ def scores(items: Sequence[Any], support: Corpus, coef: Floats, client: Any = No
         return svm.decide(rows.matrix(support), coef)
     if client is not None:
         return _scores_on_cluster(rows, support, coef, client)
-    if len(support.blocks) < len(support.spans):
-        with Progress("Scores", np.inf):  # too short a step to move the bar
-            support.each_block(Block.diagonal)  # now, so that no two threads prepare the same block
     threads, job = thread_count(n_jobs_of(support.kernel)), Job(support.memos)
     return np.concatenate(
         job.run(lambda part: _scores(part, support, coef), rows.split(1), threads, "Scores")
