@@ -22,7 +22,7 @@ from .sweep import sweep
 from .wide import Numbers
 
 NO_ASCENT = Ascent(np.zeros(0, np.uint32), np.zeros((0, 2), np.uint32))
-NO_SIMILARITY = np.frombuffer(b""), np.zeros(0, np.int64), np.zeros(0, np.int64)
+NO_SIMILARITY = np.frombuffer(b""), np.zeros(0, np.int64), np.zeros(0, np.uint32)
 
 
 class Families(dict[Hashable, list[str]]):
@@ -153,7 +153,7 @@ def match_labels(rows: TreeBlock, columns: TreeBlock) -> Matching:
     matrix, row_places, column_places = rows.similarity.table(rows.families, columns.families)
     scores = np.asarray(matrix).ravel("K")
     scores.flags.writeable = False  # numba would compile once more for the other kind of array
-    return Matching(family, scores, row_places * matrix.shape[1], column_places)
+    return Matching(family, scores, row_places * matrix.shape[1], column_places.astype(np.uint32))
 
 
 def _sweep(

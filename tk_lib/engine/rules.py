@@ -39,7 +39,7 @@ class Matching(NamedTuple):
     family: Indices  # per row label: the family of column labels that it matches, or NONE
     scores: Numbers  # the similarity of row label a and column label b is scores[offset[a] + place[b]]
     offset: Integers
-    place: Integers
+    place: Indices
 
 
 class Memos(NamedTuple):

@@ -1,11 +1,13 @@
 """Compare every item of one block with every item of another, in one pass over the row nodes."""
 
+import numpy as np
+
 from ..common.arrays import Mask
 from .graph import NONE, Graph, indices, key_of
 from .jit import Indices, compiled, inner_loop
 from .roles import ROUTES, VECTOR, Ascent, Columns, Rows
 from .rules import Matching, Memos, Rule, product_rule, sequence_rule, sum_over_subtrees
-from .table import Group, Table, aligned, gather, new_memo
+from .table import BY_LABEL, ColumnLabels, Group, Table, aligned, column_labels, gather, new_memo
 from .wide import Numbers, add, add_into, mul
 
 
@@ -29,25 +31,18 @@ def sweep(
     count, column_count = len(graph.label), len(column_graph.label)
     widest, edges = columns.largest_group, len(columns.edge_child)
     storage = aligned(rows.slot_count, column_count if rule.elastic else widest, out)
-    table = Table(storage, rows.slot, indices(count, 0), indices(count, 0), column_count)
-    work = aligned(2, column_count, out)
+    labels = column_labels(column_graph, columns, matching.place, not rule.elastic and not len(record))
+    table = Table(storage, rows.slot, indices(count, 0), indices(count, 0), column_count, labels.of_edge)
+    work = aligned(3, column_count, out)
     memos = Memos(
         new_memo(graph.child, count if rule.elastic or widest == column_count else 0, edges, out),
         new_memo(rows.run, len(rows.run), widest + VECTOR + edges, out),
         new_memo(graph.label, len(matching.offset), widest, matching.scores),
         work[0],
     )
-    # Where each column node finds its similarities in a row of them, and the last such place of each group.
-    place, last_place = indices(column_count, 0), indices(len(columns.first_node), 0)
-    for b in range(column_count if len(matching.place) else 0):
-        if column_graph.label[b] < len(matching.place):
-            place[columns.position[b]] = matching.place[column_graph.label[b]]
-    for g in range(len(last_place) - 1 if len(matching.place) else 0):
-        for b in range(columns.first_node[g], columns.first_node[g + 1]):
-            last_place[g] = max(last_place[g], place[b])
     # Per column node, its C summed over the row item's nodes, and the ranges of columns that this touched.
-    totals = work[1]
-    totals[:] = 0
+    work[1:] = 0
+    totals, by_label = work[1], work[2]
     touched, touched_width = indices(count, 0), indices(column_count, 0)
     computed = 0
     for item in range(len(out)):
@@ -58,15 +53,20 @@ def sweep(
                 if stop[0]:
                     return
                 _fill_row(
-                    rule, graph, rows, computed, columns, ascent,
-                    matching, place, last_place, table, memos, record,
-                )  # fmt: skip
+                    rule, graph, rows, computed, columns, ascent, matching, labels, table, memos, record
+                )
                 computed += 1
             start, width = table.start[node], table.width[node]
+            values = storage[rows.slot[node]][:width]
+            add_into(by_label if start == BY_LABEL else totals[start:], rows.copies[entry], values)
+            if start == BY_LABEL:
+                start, width = np.uint32(0), np.uint32(column_count)
             if width and not touched_width[start]:
                 touched[ranges], touched_width[start] = start, width
                 ranges += 1
-            add_into(totals[start:], rows.copies[entry], storage[rows.slot[node]][:width])
+        for b in range(column_count if labels.all_match else 0):
+            totals[b] = add(totals[b], by_label[labels.of_node[b]])
+        by_label[: len(matching.place) * labels.all_match] = 0
         # Each column node passes its total on to the column items that hold it.
         result = out[len(out) - 1 - item]
         for start in touched[:ranges]:
@@ -87,8 +87,7 @@ def _fill_row(
     columns: Columns,
     ascent: Ascent,
     matching: Matching,
-    place: Indices,
-    last_place: Indices,
+    labels: ColumnLabels,
     table: Table,
     memos: Memos,
     record: Numbers,
@@ -98,6 +97,13 @@ def _fill_row(
     children = graph.child[graph.first_child[node] : graph.first_child[node + 1]]
     key = key_of(graph, node, matching.family, columns.productions, False)
     g = NONE if key == NONE else columns.group_with[key]
+    if g != NONE and labels.all_match and not len(children):
+        size, scores = len(matching.place), matching.scores[matching.offset[label] :]
+        line = gather(memos.labels, label, scores, BY_LABEL, matching.place, labels.last_place[g])
+        row[: size + 1] = 0
+        add_into(row, rule.decay * rule.gap * rule.gap, memos.labels.lines[line][:size])
+        table.start[node], table.width[node] = BY_LABEL, size
+        return
     start = end = 0
     if rule.elastic and (len(children) or g != NONE):
         row[:] = 0
@@ -115,7 +121,7 @@ def _fill_row(
             sums = memos.runs.lines[sequence_rule(rule.gap, children, *run, group, table, memos)]
             if label < len(matching.offset):
                 scores = matching.scores[matching.offset[label] :]
-                line = gather(memos.labels, label, scores, g, place[start:end], last_place[g])
+                line = gather(memos.labels, label, scores, g, labels.place[start:end], labels.last_place[g])
                 similarity = memos.labels.lines[line]
                 for b in range(len(values)):
                     values[b] = mul(rule.decay * similarity[b], sums[b])

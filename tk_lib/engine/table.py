@@ -8,18 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .graph import NONE, indices
+from .graph import NONE, Graph, indices
 from .jit import Indices, compiled, inner_loop
-from .roles import OFTEN, VECTOR
+from .roles import OFTEN, VECTOR, Columns
 from .wide import Numbers
 
 MANY_EDGES = 200  # among fewer, looking at each is quicker than searching
+BY_LABEL = NONE - 1
 
 
 class Table(NamedTuple):
     """The values of the row nodes still needed: C, or Cₐ for the elastic kernel.
 
     Node a has values only for the `width[a]` columns from `start[a]` on, and then one 0 for all others.
+    If its start is BY_LABEL, it has one value for each column label.
     """
 
     values: Numbers
@@ -27,6 +29,7 @@ class Table(NamedTuple):
     start: Indices
     width: Indices
     column_count: int
+    edge_label: Indices
 
 
 class Group(NamedTuple):
@@ -38,6 +41,16 @@ class Group(NamedTuple):
     child: Indices
     sorted_child: Indices
     sorted_edge: Indices
+
+
+class ColumnLabels(NamedTuple):
+    """Where the columns find their similarities, in the row of them that a row label has."""
+
+    place: Indices  # per position
+    last_place: Indices  # per group
+    all_match: bool  # if so, a leaf's C with a node depends on that node's label alone, and is kept by label
+    of_node: Indices  # per position: its label
+    of_edge: Indices  # per edge: its child's label
 
 
 class Memo(NamedTuple):
@@ -55,6 +68,23 @@ def aligned(height: int, width: int, like: Numbers) -> Numbers:
     memory = np.empty(height * width + 2 * VECTOR, like.dtype)
     first = -np.int64(memory.ctypes.data) % 64 // memory.itemsize
     return memory[first : first + height * width].reshape(height, width)
+
+
+@compiled
+def column_labels(graph: Graph, columns: Columns, places: Indices, may_go_by_label: bool) -> ColumnLabels:
+    count = len(graph.label) if len(places) else 0
+    all_match = may_go_by_label and columns.largest_group == count
+    of_node, of_edge = indices(count + 1, len(places)), indices(len(columns.edge_child) * all_match, 0)
+    place, last_place = indices(count, 0), indices(len(columns.first_node), 0)
+    for node in range(count):
+        of_node[columns.position[node]] = graph.label[node]
+    for edge in range(len(of_edge)):
+        of_edge[edge] = of_node[columns.edge_child[edge]]
+    for g in range(len(last_place) - 1 if count else 0):
+        for b in range(columns.first_node[g], columns.first_node[g + 1]):
+            place[b] = places[of_node[b]] if of_node[b] < len(places) else 0
+            last_place[g] = max(last_place[g], place[b])
+    return ColumnLabels(place, last_place, all_match, of_node, of_edge)
 
 
 @compiled
@@ -101,8 +131,9 @@ def look_up_group(table: Table, node: int, group: Group, memo: Memo) -> tuple[in
     """A row node's values with all children of a group: their line, and the range of strips that has any."""
     row, start, width = table.values[table.slot[node]], table.start[node], table.width[node]
     found, strips = memo.lines[0], group.strips
-    if width == table.column_count:
-        return gather(memo, node, row, group.number, group.child, 0), 0, len(strips) - 1
+    if width == table.column_count or start == BY_LABEL:
+        places = table.edge_label if start == BY_LABEL else group.child
+        return gather(memo, node, row, group.number, places, 0), 0, len(strips) - 1
     if len(group.child) < MANY_EDGES:
         look_up(table, node, group.child[: strips[-1] if width else 0], found)
         return 0, 0, len(strips) - 1 if width else 0
