@@ -1,5 +1,7 @@
 """Compare every item of one block with every item of another, in one pass over the row nodes."""
 
+from typing import Any
+
 import numpy as np
 
 from ..common.arrays import Mask
@@ -44,7 +46,7 @@ def sweep(
     work[1:] = 0
     totals, by_label = work[1], work[2]
     touched, touched_width = indices(count, 0), indices(column_count, 0)
-    computed = 0
+    computed: Any = np.int64(0)  # for a plain 0, numba would compile `_fill_row` a second time
     for item in range(len(out)):
         ranges = 0
         for entry in range(rows.first_entry[item], rows.first_entry[item + 1]):
