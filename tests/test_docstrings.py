@@ -18,7 +18,7 @@ SINGLES = {
     "distributed": ["dask_gram", "store_gram"],
     "simple": ["gram"],
 }
-PROTOCOL = {"families", "fill", "combine", "set_params", *vars(Kernel)}  # documented where it is defined
+PROTOCOL = {"families", "table", "combine", "set_params", *vars(Kernel)}  # documented where it is defined
 
 
 def is_ours(thing):

@@ -1,5 +1,7 @@
 import csv
 import io
+import shutil
+from pathlib import Path
 
 import joblib
 import pytest
@@ -263,6 +265,28 @@ def test_every_form_of_page_and_a_saved_extractor(extractor, tmp_path):
     assert loaded.predict(pages) == [wanted("Café", "1.00", "9789")] * 5
     assert loaded.trace(pages) == extractor.trace(pages)
     assert list(loaded.table(tmp_path).index) == ["café.html"]
+
+
+@pytest.mark.parametrize("tags, other", [("Tags: {}, {}", "Shelf: {}"), ("{}, {}", "Worn, {}, and torn.")])
+def test_a_list_in_one_text_takes_in_no_other_text(tags, other):
+    page = f"<h1>Book</h1><p>{other}</p><p>{tags}</p><p>{other}</p>".format
+    taught, new = page("A4", "owls", "night", "B2"), page("C7", "rain", "fog, hail", "D1")
+    extractor = Extractor().fit([taught], [{"tags": ["owls", "night"]}])
+    assert extractor.predict([taught, new]) == [
+        {"tags": ["owls", "night"]},
+        {"tags": ["rain", "fog", "hail"]},
+    ]
+
+
+def test_a_folder_gives_its_pages_in_the_order_of_the_readers(extractor, tmp_path):
+    names = ["2.html", "10.HTM", "more/1.html"]
+    for name in [*names, "2_files/frame.html", "notes.txt"]:
+        (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "site" / name).write_text(book(name, "1.00", "9789"), encoding="utf-8")
+    archive = Path(shutil.make_archive(tmp_path / "saved", "zip", tmp_path / "site"))
+    for folder in tmp_path / "site", archive:
+        with pytest.warns(UserWarning, match="left out 2_files/frame.html"):
+            assert extractor.table(folder)["title"].to_dict() == {name: name for name in names}
 
 
 def test_a_csv_file_holds_no_formula(extractor, tmp_path):

@@ -11,7 +11,7 @@ from tk_lib import extended_trees
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
-@pytest.fixture(scope="module", params=["0.2.0"])
+@pytest.fixture(scope="module", params=["0.2.0", "0.3.0"])
 def stored(request):
     return joblib.load(Path(__file__).parent / "stored" / f"{request.param}.joblib")
 

@@ -64,17 +64,13 @@ def dask_gram(
         raise ValueError(f"blocks_per_chunk must be at least 1, not {blocks_per_chunk}")
     cluster = client or distributed.get_client()
 
-    def send(corpus: Corpus) -> list[tuple[Any, int]]:
+    def parts_of(corpus: Corpus) -> list[tuple[Any, int]]:
         Block(corpus.kernel, corpus.items[:1])  # report bad settings here, not on a worker
-        # Unlike scattered data, a task's argument stays with the scheduler, and outlives any worker.
-        parts = corpus.split(blocks_per_chunk)
-        return [
-            (cluster.submit(pickle.loads, distributed.protocol.pickle.dumps(p)), len(p.items)) for p in parts
-        ]
+        return [(send(cluster, part), len(part.items)) for part in corpus.split(blocks_per_chunk)]
 
     row_corpus, column_corpus = corpora(clone(kernel), rows, columns)
-    square, row_parts = column_corpus is row_corpus, send(row_corpus)
-    column_parts = row_parts if square else send(column_corpus)
+    square, row_parts = column_corpus is row_corpus, parts_of(row_corpus)
+    column_parts = row_parts if square else parts_of(column_corpus)
     chunks = {}
     for i, (row_part, height) in enumerate(row_parts):
         for j, (column_part, width) in enumerate(column_parts[: i + 1] if square else column_parts):
@@ -127,6 +123,11 @@ def _dask() -> tuple[Any, Any]:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError('this needs Dask: pip install "dask[array,distributed]"') from error
     return dask, distributed
+
+
+def send(client: distributed.Client, thing: object) -> Any:
+    """Unlike scattered data, a task's argument stays with the scheduler, and outlives any worker."""
+    return client.submit(pickle.loads, _dask()[1].protocol.pickle.dumps(thing))
 
 
 def _chunk(rows: Corpus, columns: Corpus | None, log: bool) -> Floats:

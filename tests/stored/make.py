@@ -1,5 +1,6 @@
 """Save one of each model with its results. Run it once on each release: python make.py VERSION"""
 
+import os
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from sklearn.svm import SVC
 import tk_data
 import tk_lib as tk
 
-TESTS = Path(__file__).parents[1]
+TESTS = Path(os.path.relpath(Path(__file__).parents[1]))  # an example stores its path, so keep that short
 
 
 def kernel_cases(trees, forests):
@@ -52,6 +53,29 @@ def learner_cases(trees, labels, forests):
         yield model, "predict", trees[24:]
 
 
+def record_cases(trees, labels):
+    vectors = tk.VectorSimilarity("ABCD", [[1, 0], [0.6, 0.8], [-0.3, 0.9], [1, 1]], ["x", "x", "x", "y"])
+    soft = tk.PartialTreeKernel(similarity=vectors)
+    records = [{"tree": tree, "size": [len(tree) / 50, 1], "pair": (tree, trees[0])} for tree in trees]
+    kernel = tk.FieldKernel("tree", soft) * tk.FieldKernel("size", tk.VectorKernel("rbf"))
+    kernel += tk.FieldKernel("pair", tk.PairKernel(tk.SubsetTreeKernel(), "product", symmetric=True))
+    model = tk.TreeClassifier(kernel, tune_weights=True).fit(records[:24], labels[:24])
+    yield model, "decision_function", records[24:]
+    yield model, "predict_proba", records[24:]
+
+
+def extractor_cases():
+    def page(title, books):
+        items = "".join(f"<li><a href=/{name}>{name}</a> <b>{len(name)}.50</b>" for name in books)
+        return f"<h1>{title}</h1><p>Shelf: {len(title)}</p><p>Tags: old, {title}s</p><ul>{items}</ul>"
+
+    books = [{"link": "/owls", "price": "4.50"}, {"link": "/night", "price": "5.50"}]
+    example = {"title": "Bird", "shelf": "4", "tags": ["old", "Birds"], "books": books}
+    extractor = tk.Extractor().fit([page("Bird", ["owls", "night", "wren"])], [example])
+    new = page("Weather", ["rain", "fog", "thunder"])
+    yield extractor, "predict", [new, f"<div>{new}</div>", "<hr>"]
+
+
 def marker_cases():
     trees, marks = tk_data.gimp()[:2]
     paper = {
@@ -81,6 +105,7 @@ if __name__ == "__main__":
     trees, labels = [*trees[:15], *trees[-15:]][::-1], [*labels[:15], *labels[-15:]][::-1]
     forests = [trees[k : k + 2] for k in range(6)]
     cases = [*kernel_cases(trees, forests), *learner_cases(trees, labels, forests), *marker_cases()]
+    cases += [*record_cases(trees, labels), *extractor_cases()]
     page = tk.Page.from_html("<p class=a>an <b>owl</b></p>", classes=True, text=True)
     paragraphs = tk.read_conllu(TESTS / "lease.conllu")
     examples = tk.read_examples(TESTS / "inputs" / "kelp.klp")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..common.arrays import Mask
 from .graph import NONE, Graph, indices, key_of
-from .jit import Indices, compiled, inner_loop
+from .jit import compiled, inner_loop
 from .roles import ROUTES, VECTOR, Ascent, Columns, Rows
 from .rules import Matching, Memos, Rule, product_rule, sequence_rule, sum_over_subtrees
 from .table import BY_LABEL, ColumnLabels, Group, Table, aligned, column_labels, gather, new_memo

@@ -33,7 +33,7 @@ class Corpus:
         self.kernel, self.items = kernel, items
         sizes = kernel.sizes(items)
         self.nodes, self.largest = sum(sizes), max(sizes, default=0)
-        # More blocks share less. Fewer waste more on the diagonal, most of all where a table lets all labels match.
+        # More blocks share less. Fewer waste more on the diagonal, most of all where all labels match.
         blocks = 10 if isinstance(getattr(kernel, "similarity", None), SimilarityTable) else 6
         usual = min(max(self.nodes * 2 // (2 * blocks - 1), BLOCK_NODES[0]), BLOCK_NODES[1])
         self.block_nodes = block_nodes or (2 * usual if self.nodes <= 2 * usual else usual)

@@ -3,7 +3,6 @@
 `client` is a Dask client, whose workers then compute the tiles, or None.
 """
 
-import pickle
 from collections.abc import Sequence
 from math import ceil, log
 from typing import Any
@@ -15,6 +14,7 @@ from ..common import logs
 from ..common.arrays import Floats
 from ..common.jobs import Job, current_job, thread_count
 from ..common.progress import Progress
+from ..distributed import dask_gram, send
 from ..kernels import Kernel
 from ..kernels.corpus import Corpus, n_jobs_of
 from . import svm
@@ -28,8 +28,6 @@ TOLERANCE = 0.05  # of one part's solution, which the other parts will disturb a
 def gram(kernel: Kernel, items: Sequence[Any], client: Any = None) -> svm.Gram:
     """The Gram matrix as the solver reads it, without the float64 matrix of twice its size."""
     if client is not None:
-        from ..distributed import dask_gram
-
         chunks = dask_gram(kernel, items, client=client).map_blocks(_narrow, dtype=np.float32)
         return svm.as_gram(chunks.compute(scheduler=client))
     corpus = Corpus(kernel, items)
@@ -106,9 +104,6 @@ def _scores(rows: Corpus, support: Corpus, coef: Floats) -> Floats:
 
 
 def _scores_on_cluster(rows: Corpus, support: Corpus, coef: Floats, client: Any) -> Floats:
-    from distributed.protocol.pickle import dumps
-
-    # Unlike scattered data, a task's argument stays with the scheduler, and outlives any worker.
-    sent = [client.submit(pickle.loads, dumps(shared)) for shared in (support, coef)]
+    sent = [send(client, shared) for shared in (support, coef)]
     futures = [client.submit(_scores, part, *sent, pure=False) for part in rows.split(1)]
     return np.concatenate(Job().run(lambda future: future.result(), futures, 0, "Scores"))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple, Self
 
@@ -19,9 +19,10 @@ class Pattern(NamedTuple):
 
     height: int | None  # how many levels a node is below its item; None if no list showed two
     captions_end_it: bool
+    is_one_text: bool  # as in "Tags: owls, rain"; the texts beside it are then no part of the list
 
     @classmethod
-    def of(cls, lists: Iterable[tuple[Outline, Sequence[int]]], captions_end_it: bool) -> Self:
+    def of(cls, lists: Sequence[tuple[Outline, Sequence[int]]], captions_end_it: bool) -> Self:
         """The items are the children of the lowest element that holds two of the nodes."""
         pairs = [(page, *pair) for page, nodes in lists for pair in pairwise(sorted(set(nodes)))]
         heights = [
@@ -30,11 +31,16 @@ class Pattern(NamedTuple):
         has_captions = any(
             page.texts[run].endswith(":") for page, a, b in pairs for run in runs_between(page, a, b)
         )
-        return cls(max(min(heights), 0) if heights else None, captions_end_it and not has_captions)
+        is_one_text = not pairs and any(len(nodes) > 1 for _, nodes in lists)
+        return cls(
+            max(min(heights), 0) if heights else None, captions_end_it and not has_captions, is_one_text
+        )
 
     def complete(self, scope: Scope, given: Sequence[int]) -> list[int]:
         """The given nodes, and all that stand in the same way in the other items."""
         page, given = scope.page, sorted(set(given))
+        if self.is_one_text:
+            return given
         by_path = defaultdict(list)
         for node in given:
             by_path[_path(page, node)].append(node)

@@ -5,21 +5,28 @@ import re
 import zlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
 from ..common.arguments import as_list
 from ..common.arrays import Integers, Mask
+from ..readers.folders import PAGE_FILES, files_in, is_folder
 from ..readers.html import CODE, Page, parse_html, text_of
-from ..readers.sources import blame, read_bytes
+from ..readers.sources import as_path, blame, read_bytes
 
 RUN = "#text"  # the tag of a run of text
-PAGE_FILE = re.compile(r"[^.].*\.x?html?(\.(gz|bz2|xz))?", re.IGNORECASE)
+
+
+class Saved(NamedTuple):
+    """A page of a folder, which is read only when its turn comes."""
+
+    name: str
+    read: Callable[[], bytes]
 
 
 @dataclass(frozen=True)
@@ -154,7 +161,7 @@ def as_outlines(pages: Any) -> list[Outline]:
     ----------
     pages : list or Path
         Each page is HTML as a string or bytes, a `Path`, a `Page` or an `Outline`.
-        The `Path` of a folder stands for the HTML files directly in it, in the order of their names.
+        The `Path` of a folder or an archive stands for its HTML files, in the order of their names.
 
     Returns
     -------
@@ -170,12 +177,12 @@ def as_outlines(pages: Any) -> list[Outline]:
 
 
 def list_pages(pages: Any) -> list[Any]:
-    if isinstance(pages, os.PathLike) and Path(pages).is_dir():
-        if files := sorted(path for path in Path(pages).iterdir() if PAGE_FILE.fullmatch(path.name)):
-            return files
-        raise ValueError(f"the folder {pages} holds no .html or .htm file")
-    if isinstance(pages, os.PathLike) and not Path(pages).exists():
+    if isinstance(pages, os.PathLike) and not as_path(pages).exists():
         raise ValueError(f"there is no folder {pages}")
+    if isinstance(pages, os.PathLike) and is_folder(as_path(pages)):
+        return [
+            Saved(str(place), read) for place, read in files_in(as_path(pages), PAGE_FILES, "html").items()
+        ]
     if isinstance(pages, str):
         _refuse_name(pages)
     if isinstance(pages, str | bytes | os.PathLike | Page | Outline):
@@ -186,6 +193,9 @@ def list_pages(pages: Any) -> list[Any]:
 def outline_of(page: Any, position: int) -> Outline:
     if isinstance(page, Outline):
         return page
+    if isinstance(page, Saved):
+        with blame(page.name):
+            return Outline(page.read(), page.name)
     if isinstance(page, os.PathLike):
         with blame(page):
             return Outline(read_bytes(Path(page)), Path(page).name)

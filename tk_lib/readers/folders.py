@@ -25,6 +25,7 @@ STARTS: dict[Format, bytes] = {
     "brackets": rb'(?s).*?(^|[\r\n\t,;|])[ "]*\(|.*?\([^()\r\n]+\(',
 }
 COMMENTS = re.compile(rb"(\xef\xbb\xbf|\s|#[^|\r\n]*[\r\n])*+")
+PAGE_FILES = "*.*[hH][tT][mM]*"  # .html, .htm and .xhtml in either case, and compressed too
 PROSE = re.compile(r"(readme|licen[cs]e)(\..*)?|.*\.(md|css|js|py|svg|dtd|xsd)", re.IGNORECASE)
 
 
@@ -35,15 +36,26 @@ def format_of(name: str, data: bytes) -> Format | None:
     return SUFFIXES.get(plain_suffix(name)) or next(kinds, None)
 
 
+def is_folder(path: Path) -> bool:
+    """An archive reads as a folder."""
+    return path.is_dir() or bool(sources.ARCHIVE.search(path.name))
+
+
+def files_in(folder: Path, pattern: str | None, format: Format | None) -> Contents:
+    """The files to read, in order."""
+    with blame(folder):
+        contents = sources.folder_contents(folder) if folder.is_dir() else sources.archive_contents(folder)
+        return {place: contents[place] for place in _choose(contents, pattern, format, folder)}
+
+
 def read_each(
     path: Location, pattern: str | None, format: Format | None, read: Callable[[str, PurePosixPath, bytes], T]
 ) -> list[T]:
     """Call `read` with each file's full name, its place in the folder or archive, and its bytes."""
-    with blame(path := sources.as_path(path)):
-        if not path.is_dir() and not sources.ARCHIVE.search(path.name):
+    if not is_folder(path := sources.as_path(path)):
+        with blame(path):
             return [read(str(path), PurePosixPath(path.name), sources.read_bytes(path))]
-        contents = sources.folder_contents(path) if path.is_dir() else sources.archive_contents(path)
-        places = _choose(contents, pattern, format, path)
+    contents = files_in(path, pattern, format)
     results, faults = [], []
 
     def read_one(place: PurePosixPath) -> None:
@@ -53,9 +65,9 @@ def read_each(
         except ValueError as error:
             faults.append(str(error))
 
-    mapped(read_one, places)
+    mapped(read_one, contents)
     if faults:
-        advice = f"Mend {len(faults)} of {len(places)} files, or say with pattern= which files to read."
+        advice = f"Mend {len(faults)} of {len(contents)} files, or say with pattern= which files to read."
         raise ValueError("\n".join([*faults, advice]))
     return results
 
@@ -75,9 +87,10 @@ def _choose(
             [p for p in places if not PROSE.fullmatch(p.name) and not _is_hidden(p)], contents, format
         )
     if not chosen:
-        raise ValueError("it holds no trees" + (f" in files like {pattern}" if pattern else ""))
+        like = f" in files like {'*.html' if pattern == PAGE_FILES else pattern}"
+        raise ValueError("it holds no trees" + (like if pattern else ""))
     if others := [p for p in visible - set(chosen) if p.suffix == chosen[0].suffix or not _is_hidden(p)]:
-        warnings.warn(f"{path}: left out {_some(others)}. pattern= says which files to read.", stacklevel=5)
+        warnings.warn(f"{path}: left out {_some(others)}. pattern= says which files to read.", stacklevel=6)
     return chosen
 
 

@@ -13,14 +13,13 @@ from pathlib import PurePath
 from tk_lib import Tree
 from tk_lib.marking import Outline
 from tk_lib.readers import Page
-from tk_lib.readers.folders import read_each
+from tk_lib.readers.folders import PAGE_FILES, read_each
 
 Source = Page | Outline | Tree | str | bytes | os.PathLike[str]
 Sources = Source | Iterable[Source] | Mapping[str, Source]
 
 OPENING = re.compile(r"[\s\ufeff]*(.?)")  # a saved page may start with a byte order mark
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-PAGE_FILES = "*.*[hH][tT][mM]*"  # those suffixes in either case, and compressed files too
 
 
 def opening(text: str) -> str:
@@ -98,10 +97,7 @@ def _read(source: Source) -> list[tuple[str, Page | Tree]]:
         if isinstance(source, str) and "<" in source:
             return [("", Page(source))]
         raise ValueError(f"there is no file or folder {path[:200]!r}, and it is neither HTML nor brackets")
-    try:
-        return read_each(path, PAGE_FILES, "html", lambda name, _, data: (name, Page.from_html(data)))
-    except ValueError as error:
-        raise ValueError(str(error).replace(PAGE_FILES, "*.html")) from None
+    return read_each(path, PAGE_FILES, "html", lambda name, _, data: (name, Page.from_html(data)))
 
 
 def _shortened(paths: list[str]) -> list[str]:
