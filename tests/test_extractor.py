@@ -278,6 +278,12 @@ def test_a_list_in_one_text_takes_in_no_other_text(tags, other):
     ]
 
 
+def test_a_heading_is_read_whole_where_markup_breaks_it_up():
+    page = "<p>Manual</p><h3><a name=top></a>{}</h3><p>Text".format
+    extractor = Extractor().fit([page("Function: read")], [{"name": "Function: read"}])
+    assert extractor.predict([page("Enum <a href=/x>Kind</a>")]) == [{"name": "Enum Kind"}]
+
+
 def test_a_folder_gives_its_pages_in_the_order_of_the_readers(extractor, tmp_path):
     names = ["2.html", "10.HTM", "more/1.html"]
     for name in [*names, "2_files/frame.html", "notes.txt"]:

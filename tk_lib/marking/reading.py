@@ -8,7 +8,7 @@ from typing import Any
 
 from ..readers.html import BLOCK
 from .locating import Spot
-from .outline import RUN, Outline, Place, ancestry, place_of, text_at
+from .outline import RUN, Outline, Place, ancestry, place_of, runs_between, text_at
 from .sketches import TOKEN, attribute_of, shape
 
 CONTEXT = 6  # how many tokens on each side of a value are compared
@@ -21,9 +21,10 @@ class Reader:
     def __init__(self, taught: Sequence[tuple[Outline, Spot]]) -> None:
         spots = [spot for _, spot in taught]
         self.channel = spots[0].channel
-        # A run that filled its element may be broken up by markup on another page.
-        filled = all(page.ends[page.parents[s.node]] - page.parents[s.node] == 2 for page, s in taught)
-        parents = {page.tags[page.parents[spot.node]] for page, spot in taught}
+        # A run that was all the text of its element may be broken up by markup on another page.
+        holders = [(page, page.parents[spot.node]) for page, spot in taught]
+        filled = all(len(runs_between(page, node, page.ends[node])) == 1 for page, node in holders)
+        parents = {page.tags[node] for page, node in holders}
         self.elements = parents if filled and self.channel == RUN else set()
         self.separators: set[str] = set()
         self.befores = {_context(TOKEN.findall(spot.before)[::-1]) for spot in spots}
