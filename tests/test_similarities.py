@@ -9,7 +9,7 @@ from random_trees import random_trees
 
 import tk_lib as tk
 from tk_lib import SimilarityTable, Tree, VectorSimilarity, fragments
-from tk_lib.kernels import corpus, dots
+from tk_lib.kernels import corpus, cosines, dots
 
 LABELS = list("ABCDEFG")
 VECTORS = np.random.default_rng(0).normal(size=(7, 5))  # some cosines are negative
@@ -127,10 +127,11 @@ def test_a_function_is_checked_on_all_labels_together(scores, message):
     assert kernel.transform([Tree("new"), Tree("1")])[:, 1].tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("side", [10, 8192])
+@pytest.mark.parametrize("side", [60, 8192])
 def test_kept_cosines_are_right_whether_or_not_their_table_fills_up(side, monkeypatch):
     monkeypatch.setattr(corpus, "BLOCK_NODES", (40, 40))
     monkeypatch.setattr(dots, "LONGEST_SIDE", side)
+    monkeypatch.setattr(cosines, "MANY", 0)
     random, words = np.random.default_rng(5), [f"w{k}" for k in range(150)]
     trees, vectors = random_trees(random, 80, 9, words), random.normal(size=(150, 21))
     groups = random.integers(3, size=150)

@@ -74,7 +74,7 @@ def sequence_rule(
     """
     work, line = memos.runs.lines[0], memos.runs.line[run] if run_length else 0
     kept, edges = memos.runs.lines[line], group.size + -group.size % VECTOR  # a line has S first, then edges
-    done = reach = 0
+    done = reach = found = low = high = 0
     if memos.runs.note[line] == NONE:
         work[:edges] = gap * gap  # what it is worth to pair none
     elif run_length == len(children):
@@ -83,7 +83,8 @@ def sequence_rule(
         done, reach = int(run_length), memos.runs.note[line]
         copy(kept[: edges + group.strips[reach]], work)
     for i in range(done, len(children) if len(group.child) else 0):
-        found, low, high = look_up_group(table, children[i], group, memos.children)
+        if i == done or children[i] != children[i - 1]:
+            found, low, high = look_up_group(table, children[i], group, memos.children)
         below, ending, strips = memos.children.lines[found], work[edges:], group.strips
         goes_on = i + 1 < len(children) or i + 1 == run_length
         if reach:

@@ -14,6 +14,7 @@ from .roles import OFTEN, VECTOR, Columns
 from .wide import Numbers
 
 MANY_EDGES = 200  # among fewer, looking at each is quicker than searching
+MEMO_VALUES = 2**22  # a memo holds no more than these, apart from its first line
 BY_LABEL = NONE - 1
 
 
@@ -95,7 +96,7 @@ def new_memo(uses: Indices, sources: int, width: int, like: Numbers) -> Memo:
         if source < sources:
             line[source] += 1
     for source in range(sources):
-        is_often = line[source] > max(2, OFTEN * len(uses))
+        is_often = line[source] > max(2, OFTEN * len(uses)) and lines * width < MEMO_VALUES
         line[source] = lines if is_often else 0
         lines += is_often
     return Memo(aligned(lines, width, like), line, indices(lines, NONE))

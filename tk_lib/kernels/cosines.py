@@ -12,7 +12,7 @@ from ..common.arguments import as_list
 from ..common.arrays import Integers
 from ..common.jobs import current_job
 from ..engine.block import Families
-from .dots import DotTable, Singles, dot_products
+from .dots import MANY, KeptDots, Singles, dot_table
 from .similarity import MARK, checked_labels, places
 
 _learning = RLock()  # not an attribute, since a lock can't be pickled
@@ -75,7 +75,7 @@ class VectorSimilarity:
     def __call__(self, a: str, b: str) -> float:
         if [a, b] not in self.families([a, b]).values():
             return float(a == b)
-        return float(dot_products(self.units, places(self.index, [a]), places(self.index, [b]))[0, 0])
+        return float(dot_table(self.units, self.families([a]), self.families([b]))[0][0, 0])
 
     def families(self, labels: list[str]) -> Families:
         if self.embed and not all(map(self.group_of.__contains__, labels)):
@@ -84,11 +84,17 @@ class VectorSimilarity:
         for label, group in zip(labels, map(self.group_of.get, labels), strict=True):
             if group is not None:
                 families.setdefault(group, []).append(label)
+        families.places = {group: places(self.index, members) for group, members in families.items()}
         return families
 
     def table(self, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
-        table: DotTable = current_job().scratch.setdefault(id(self), DotTable(self))
-        return table.table(rows, columns)
+        scratch = current_job().scratch
+        if rows is columns and sum(len(members) ** 2 for members in rows.values()) > MANY:
+            scratch.setdefault(id(self), KeptDots(max(self.group_sizes.values()))).add(self.units, rows)
+        kept = scratch.get(id(self))
+        if kept and id(rows) in kept.blocks and id(columns) in kept.blocks:
+            return kept.matrix, kept.blocks[id(rows)][1], kept.blocks[id(columns)][2]
+        return dot_table(self.units, rows, columns)
 
     def _groups(self, labels: list[str]) -> list[Hashable]:
         return list(map(self.grouping, labels)) if self.grouping else ["all"] * len(labels)

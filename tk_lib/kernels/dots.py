@@ -1,9 +1,9 @@
-"""Dot products between many vectors, each pair computed once in a call."""
+"""The dot products of the labels' vectors, as tables for the engine."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import partial
-from itertools import chain, count, filterfalse
+from itertools import count, filterfalse
 from threading import Lock
 from typing import Any
 
@@ -16,105 +16,81 @@ from ..engine.block import Families
 from ..engine.jit import compiled, inner_loop
 from ..engine.table import aligned
 from ..engine.wide import copy
-from .similarity import places
 
 Singles = NDArray[np.float32]
-ROOM = 32  # a new table has room for so many times the labels of its first two blocks,
-LONGEST_SIDE = 8192  # but for no more than this, which is 270 MB
+MANY = 200_000  # pairs of labels in a block; fewer are not worth keeping
+LONGEST_SIDE = 8192  # of the matrix that is kept, which is then 270 MB
 AT_ONCE = 64  # vectors; so many stay in the processor's cache
 
 
-class DotTable:
-    """The dot products of a `VectorSimilarity` that one call has needed so far. Words recur in every block.
+def dot_table(vectors: Singles, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
+    """A row for each row label, and a column for each column label, which it shares with other families.
 
-    A row label has a row of the matrix. A column label has a column, which it shares with other families.
-    When the matrix is full, a new one begins.
+    A block's `places` say, family by family, which vectors are its labels'.
     """
-
-    def __init__(self, vectors: Any) -> None:
-        self.vectors, self.lock, self.matrix = vectors, Lock(), np.empty((0, 0), np.float32)
-        self.rows: dict[Hashable, dict[str, int]] = defaultdict(dict)
-        self.columns: dict[Hashable, dict[str, int]] = defaultdict(dict)
-        # By side and id: a block, the matrix that holds its labels, and their places there.
-        self.blocks: dict[tuple[int, int], tuple[Families, Singles, Integers]] = {}
-
-    def table(self, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
-        ours, theirs = self.blocks.get((0, id(rows))), self.blocks.get((1, id(columns)))
-        if not ours or not theirs or ours[1] is not theirs[1]:
-            with self.lock:
-                self._grow(rows, columns)
-                ours = self.blocks[0, id(rows)] = rows, self.matrix, _places_in(self.rows, rows)
-                theirs = self.blocks[1, id(columns)] = columns, self.matrix, _places_in(self.columns, columns)
-        return ours[1], ours[2], theirs[2]
-
-    def _grow(self, rows: Families, columns: Families) -> None:
-        new_rows, new_columns = (
-            {name: [*filterfalse(side[name].__contains__, labels)] for name, labels in block.items()}
-            for block, side in ((rows, self.rows), (columns, self.columns))
-        )
-        height = sum(map(len, self.rows.values()))
-        if height + sum(map(len, new_rows.values())) > len(self.matrix) or any(
-            len(self.columns[name]) + len(new) > self.matrix.shape[1] for name, new in new_columns.items()
-        ):
-            self._begin(sum(map(len, rows.values())), max(map(len, columns.values()), default=0))
-            new_rows, new_columns, height = rows, columns, 0
-        lines = count(height)
-        for name in new_rows | new_columns:
-            added = dict(zip(new_rows.get(name, ()), lines, strict=False))
-            self._add(self.rows[name], added, self.columns[name], new_columns.get(name, []))
-
-    def _begin(self, height: int, width: int) -> None:
-        sizes = self.vectors.group_sizes
-        height = max(height, min(ROOM * height, len(self.vectors.index), LONGEST_SIDE))
-        width = max(width, min(ROOM * width, max(sizes.values(), default=0), LONGEST_SIDE))
-        what = f"matching {height:,} labels with {width:,}"
-        require_memory(4 * height * width, what, "split the largest trees, or group the labels")
-        self.matrix = np.empty((height, width), np.float32)
-        for known in self.rows, self.columns, self.blocks:
-            known.clear()
-
-    def _add(
-        self, rows: dict[str, int], new_rows: dict[str, int], columns: dict[str, int], new: list[str]
-    ) -> None:
-        """Grow one family's part of the matrix."""
-        width, is_square = len(columns), [*new_rows] == new and [*rows] == [*columns]
-        columns.update(zip(new, count(width)))
-        if new_rows and columns:
-            self.matrix[[*new_rows.values()], : len(columns)] = dots = self._dots(new_rows, columns)
-        if new and rows:
-            turned = dots[:, :width] if is_square else self._dots(new, rows)
-            _paste_turned(turned, np.fromiter(rows.values(), np.int64), width, self.matrix)
-        rows.update(new_rows)
-
-    def _dots(self, rows: Iterable[str], columns: Iterable[str]) -> Singles:
-        index = self.vectors.index
-        return dot_products(self.vectors.units, places(index, rows), places(index, columns))
+    height, widths = sum(map(len, rows.values())), list(map(len, columns.values()))
+    width = max(widths, default=0)
+    what = f"matching {height:,} labels with {width:,}"
+    require_memory(4 * height * width, what, "split the largest trees, or group the labels")
+    matrix, line = np.empty((height, width), np.float32), 0
+    for name, ours in rows.places.items():
+        if name in columns:
+            dot_products(vectors, ours, columns.places[name], matrix[line:])
+        line += len(ours)
+    return matrix, np.arange(height), np.concatenate(list(map(np.arange, widths or [0])))
 
 
-def _places_in(side: dict[Hashable, dict[str, int]], block: Families) -> Integers:
-    return np.fromiter(
-        chain(*[map(side[name].__getitem__, labels) for name, labels in block.items()]), np.int64
-    )
+class KeptDots:
+    """One such table for all blocks of a call, while there is room. Words recur in every block."""
+
+    def __init__(self, width: int) -> None:
+        self.matrix, self.lock = np.empty((LONGEST_SIDE, min(width, LONGEST_SIDE)), np.float32), Lock()
+        self.row_of: dict[int, int] = {}
+        self.column_of: dict[Hashable, dict[int, int]] = defaultdict(dict)
+        self.blocks: dict[
+            int, tuple[Families, Integers, Integers]
+        ] = {}  # by id: a block, its rows and columns
+
+    def add(self, vectors: Singles, block: Families) -> None:
+        numbers = {name: places.tolist() for name, places in block.places.items()}
+        with self.lock:
+            unseen = {name: [*filterfalse(self.row_of.__contains__, some)] for name, some in numbers.items()}
+            height = len(self.row_of) + sum(map(len, unseen.values()))
+            width = max(len(self.column_of[name]) + len(new) for name, new in unseen.items())
+            if height > len(self.matrix) or width > self.matrix.shape[1]:
+                return
+            for name, new in unseen.items():
+                columns, lines = self.column_of[name], self.matrix[len(self.row_of) :]
+                old_lines = np.fromiter(map(self.row_of.get, columns), np.int64)
+                self.row_of.update(zip(new, count(len(self.row_of))))
+                columns.update(zip(new, count(len(columns))))
+                dot_products(vectors, np.array(new, np.int64), np.fromiter(columns, np.int64), lines)
+                _mirror(lines[: len(new)], old_lines, self.matrix)
+            found = [
+                (self.row_of[k], self.column_of[name][k]) for name, some in numbers.items() for k in some
+            ]
+            self.blocks[id(block)] = block, *np.array(found).T
 
 
 @compiled
-def _paste_turned(dots: Singles, lines: Integers, start: int, matrix: Singles) -> None:
-    for first in range(0, len(dots), AT_ONCE):
-        for j, line in enumerate(lines):
-            copy(dots[first : first + AT_ONCE, j], matrix[line, start + first :])
+def _mirror(new: Singles, old_lines: Integers, matrix: Singles) -> None:
+    """Give the old rows of a family their values with its new rows."""
+    for first in range(0, len(new), AT_ONCE):
+        for j, line in enumerate(old_lines):
+            copy(new[first : first + AT_ONCE, j], matrix[line, len(old_lines) + first :])
 
 
 @partial(compiled, fastmath={"reassoc", "contract"})  # a sum may use vector instructions
-def dot_products(vectors: Singles, rows: Integers, columns: Integers) -> Singles:
+def dot_products(vectors: Singles, rows: Integers, columns: Integers, out: Singles) -> None:
     """Four rows meet four columns at a time, so that each number is loaded once for four products.
 
     BLAS does the same, but its own threads would fight with ours, and change the last digits.
     """
     length = vectors.shape[1]
     ours, theirs = aligned(len(rows) + 3, length, vectors), aligned(AT_ONCE, length, vectors)
-    out = np.empty((len(rows) + 3, len(columns) + 3), np.float32)
-    _fetch(vectors, rows, ours)
-    for first in range(0, len(columns), AT_ONCE):
+    dots = aligned(len(ours), AT_ONCE, vectors)
+    _fetch(vectors, rows, ours[: len(ours) if len(rows) else 0])
+    for first in range(0, len(columns) if len(rows) else 0, AT_ONCE):
         some = columns[first : first + AT_ONCE]
         _fetch(vectors, some, theirs[: len(some) + 3])
         for i in range(0, len(rows), 4):
@@ -126,9 +102,10 @@ def dot_products(vectors: Singles, rows: Integers, columns: Integers) -> Singles
                     a, b = _add_products(a, ours[i, k], four), _add_products(b, ours[i + 1, k], four)
                     c, d = _add_products(c, ours[i + 2, k], four), _add_products(d, ours[i + 3, k], four)
                 for n in range(4):
-                    column = out[i:, first + j + n]
+                    column = dots[i:, j + n]
                     column[0], column[1], column[2], column[3] = a[n], b[n], c[n], d[n]
-    return out[: len(rows), : len(columns)]
+        for i in range(len(rows)):
+            copy(dots[i, : len(some)], out[i, first:])
 
 
 @inner_loop
