@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from operator import call
 from threading import RLock
 from typing import Any
 
@@ -114,8 +113,9 @@ class Corpus:
         places = [(i, j) for i in heights for j in widths if j <= i or not square]
         places.sort(key=lambda place: place[0] - (1.5 if square and place[0] == place[1] else 0))
         sides = (self, columns) if threads and not square else ()
-        tasks = [partial(side.scaled, i) for side in sides for i in range(len(side.spans))]
-        job.run(call, [*tasks, *(partial(fill, *place) for place in places)], threads, "Kernel values")
+        tasks: list[Any] = [partial(side.scaled, i) for side in sides for i in range(len(side.spans))]
+        tasks += [partial(fill, *place) for place in places]
+        job.run(lambda task: task(), tasks, threads, "Kernel values")
         return out
 
     def values(self, columns: Corpus) -> Values:

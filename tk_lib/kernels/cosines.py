@@ -21,8 +21,9 @@ _learning = RLock()  # not an attribute, since a lock can't be pickled
 class VectorSimilarity:
     """The cosine of two labels' vectors, such as word vectors, as a kernel's `similarity`.
 
-    Cosines always give a valid kernel, so nothing is tabulated or checked, and memory grows only with
-    the number of labels. A label with no vector, a vector of zeros or no group matches only itself.
+    Cosines always give a valid kernel, so nothing is checked. Memory grows with the number of labels,
+    and a call keeps up to 270 MB of cosines. A label with no vector, a vector of zeros or no group
+    matches only itself.
 
     Parameters
     ----------

@@ -69,7 +69,8 @@ class KeptDots:
             found = [
                 (self.row_of[k], self.column_of[name][k]) for name, some in numbers.items() for k in some
             ]
-            self.blocks[id(block)] = block, *np.array(found).T
+            row_places, column_places = np.array(found).T
+            self.blocks[id(block)] = block, row_places, column_places
 
 
 @compiled

@@ -34,7 +34,7 @@ KERNELS: dict[str, tuple[type[kernels.TreeKernel], float]] = {
 SEARCHED = ("partial", "subset", "ordered", "elastic")
 COSTS = (10.0, 1.0, 100.0)  # of equal scores, the first wins
 # On a few hundred items, the best of twenty trials is mostly the luckiest, and does worse than this setting.
-FAVOURITE = ("partial", 0.4, 100.0, None)
+FAVOURITE, FEW_TO_CHOOSE = ("partial", 0.4, 100.0, None), 1_000
 ONE_ROUND = 3_000  # more examples than this are searched in two rounds
 FIRST_ROUND, LAST_ROUND = 2_000, 8_000  # the examples on which all candidates, and two finalists, are tried
 
@@ -122,7 +122,7 @@ class Training:
             with Progress("Kernel values", np.inf):  # the search has not begun
                 parts = [computed(Candidate(part, None)) for part in self.kernel(starts[0]).parts()]
             gram_of = partial(search.summed, parts)
-        favourite = FAVOURITE if len(self.examples) <= ONE_ROUND else None
+        favourite = FAVOURITE if len(self.examples) <= FEW_TO_CHOOSE else None
         return search.search(sample, folds, starts, neighbours, settings, gram_of, favourite, self.threads)
 
     def _finalists(self, trials: list[Trial]) -> tuple[list[Candidate], list[Setting]]:
