@@ -284,6 +284,25 @@ def test_a_heading_is_read_whole_where_markup_breaks_it_up():
     assert extractor.predict([page("Enum <a href=/x>Kind</a>")]) == [{"name": "Enum Kind"}]
 
 
+def test_a_value_inside_another_fields_value_is_only_a_mention():
+    page = "<h1>{}</h1><p>Written by {}, who lives in {}.</p>".format
+    example = {"title": "Lee on owls", "author": "Lee"}
+    extractor = Extractor().fit([page("Lee on owls", "Lee", "York")], [example])
+    assert extractor.predict([page("Rain", "Roy", "Hull")]) == [{"title": "Rain", "author": "Roy"}]
+
+
+@pytest.mark.parametrize("row", ["<tr><th>{}:<td>{}", "<li>{}: {}", "<p><b>{}:</b> {}", "<dt>{}:<dd>{}"])
+def test_a_value_under_a_new_caption_is_not_taken_for_an_absent_one(row):
+    def page(**facts):
+        return "<h1>Shop</h1>" + "<table>" * ("<tr>" in row) + "".join(map(row.format, facts, facts.values()))
+
+    extractor = Extractor().fit([page(Author="Lee", Price="9.50")], [{"price": "9.50"}])
+    pages = [page(Author="Kim", Weight="1.20"), page(Author="Kim", Prices="1.20")]
+    assert extractor.predict(pages) == [{"price": None}, {"price": "1.20"}]
+    if "<li>" not in row:  # captions that stand by themselves show when a page is translated
+        assert extractor.predict([page(Auteur="Kim", Tarif="1.20")]) == [{"price": "1.20"}]
+
+
 def test_a_folder_gives_its_pages_in_the_order_of_the_readers(extractor, tmp_path):
     names = ["2.html", "10.HTM", "more/1.html"]
     for name in [*names, "2_files/frame.html", "notes.txt"]:

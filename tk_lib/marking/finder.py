@@ -15,7 +15,7 @@ from ..kernels import Kernel
 from ..tree import Tree
 from .marker import NodeMarker
 from .outline import Outline, ancestry, name_counts, names
-from .sketches import KIND, VALUE, Sketch, as_tree, glance, sketch
+from .sketches import KIND, VALUE, WORD, Sketch, as_tree, glance, sketch
 
 THRESHOLD = -0.3  # taught places score 1 and their rivals -1; a redesign lowers the score of a right place
 MARKS = 12  # at most this many places of a page are taught: a long list only repeats itself
@@ -68,8 +68,6 @@ class Finder:
         # What sets one item of a list apart from the others says nothing about the next item.
         needed = max(min(2, len(right)), len(right) / 4) if repeats else 1
         self.known = frozenset(label for label, count in counts.items() if count >= needed)
-        if not repeats:
-            self.known |= {f"heading: {text}" for text in template if text.endswith(":")}
         wanted = dict.fromkeys(map(self._blur, right), True)
         blank = Sketch((), tuple(map(_unknown, right[0].clues)))
         wanted = dict.fromkeys([blank, *map(self._blur, wrong)], False) | wanted
@@ -92,9 +90,8 @@ class Finder:
             rows = np.argsort(-values, kind="stable")[: np.count_nonzero(values > enough)][:limit]
             nodes = [glance(page, self.channel).nodes[first + row] for row in rows]
             shortlists.append((page, [node for node in nodes if not self._strays(page, node)]))
-        return [
-            [m for m in found if not self._is_another_field(m.sketch)] for found in self.judge(shortlists)
-        ]
+        judged = zip(scopes, self.judge(shortlists), strict=True)
+        return [[m for m in found if not self._is_another_field(scope.page, m)] for scope, found in judged]
 
     def judge(self, places: Sequence[tuple[Outline, Iterable[int]]]) -> list[list[Match]]:
         """For each page, these nodes with their scores, the best first."""
@@ -137,12 +134,20 @@ class Finder:
             return False
         return self.landmark in name_counts(page)
 
-    def _is_another_field(self, blurred: Sketch) -> bool:
+    def _is_another_field(self, page: Outline, match: Match) -> bool:
         """Whether the taught places stand after one caption with a colon, and this one after another."""
-        captions = {
-            clue for clue in (self.heading or "", *blurred.clues) if re.fullmatch("heading: .*:", clue)
-        }
-        return len(captions) > 1
+        if not self.heading or not self.heading.endswith(":") or self.heading in match.sketch.clues:
+            return False
+        clues = sketch(page, match.node, self.channel, self.template).clues
+        ours, theirs = self.heading, next(clue for clue in clues if clue.startswith("heading: "))
+        ours, theirs = (heading.removeprefix("heading: ") for heading in (ours, theirs))
+        if not theirs.endswith(":") or (ours in self.template and theirs not in page.texts):
+            return False  # it has no caption, or only a colon inside its value
+        if theirs in self.template:
+            return True
+        # A new caption may be the old one in other words, or in the language of a translated page.
+        others = {text for text in self.template if text.endswith(":")} - {ours}
+        return _stems(ours).isdisjoint(_stems(theirs)) and 2 * len(others & {*page.texts}) >= len(others)
 
     def _row(self, page: Outline, node: int) -> int:
         return bisect_left(glance(page, self.channel).nodes, node)
@@ -179,6 +184,10 @@ def spread(items: Sequence[Any], most: int = MARKS) -> Sequence[Any]:
     if len(items) <= most:
         return items
     return [*items[:3], *(items[k] for k in np.linspace(3, len(items) - 1, most - 3, dtype=int))]
+
+
+def _stems(caption: str) -> set[str]:
+    return {word[:4] for word in WORD.findall(caption.lower())}
 
 
 def _names_above(page: Outline, node: int) -> list[str]:

@@ -25,6 +25,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from tk_lib import Kernel, PartialTreeKernel
 from tk_lib.common.arguments import winners
+from tk_lib.common.progress import Progress
 from tk_lib.learners import svm
 from tk_lib.text import Paragraph, Word, extended_trees, random_arcs
 
@@ -93,7 +94,7 @@ class TextStudy(Study):
 
     def tree_rows(self, rows: Sequence[str] = (PLAIN, ANAPHORA, RST, BOTH)) -> dict[str, Result]:
         """SVMs on the forests of sentence trees, without and with their extensions."""
-        return each(lambda row: self.svm(self.tree_grams(row)), rows, "Trees")
+        return each(lambda row: self._row(partial(self.tree_grams, row)), rows, "Trees")
 
     def control_rows(self) -> dict[str, Result]:
         """Is it the SVM that helps? Would any arcs do? Do trees add to keywords?"""
@@ -102,7 +103,14 @@ class TextStudy(Study):
             RANDOM: lambda: self.tree_grams(RANDOM),
             COMBINED: lambda: self.with_tfidf(self.tree_grams(PLAIN)),
         }
-        return each(lambda row: self.svm(grams[row]()), grams, "Controls")
+        return each(lambda row: self._row(grams[row]), grams, "Controls")
+
+    def _row(self, grams: Callable[[], Mapping[str, Gram]]) -> Result:
+        """The matrices and the SVM each get half of the row's part of the progress bar."""
+        with Progress("Row", 2) as progress:
+            with progress.step():
+                matrices = grams()
+            return self.svm(matrices)
 
     def tree_grams(self, row: str) -> dict[str, Floats]:
         """Each kernel's Gram matrix for one row of the table. It needs no labels, so all folds share it."""
