@@ -27,6 +27,7 @@ def warm_up() -> None:
         tk_lib.PolynomialKernel(raw).log_gram(trees)
         labels = [0, 1] * (len(trees) // 2)
         tk_lib.VotedPerceptron(raw).fit(trees, labels).predict(trees)
+    tk_lib.PartialTreeKernel(similarity=tk_lib.VectorSimilarity("BC", [[1, 0], [1, 1]])).gram(SMALL)
     tk_lib.VotedPerceptron(raw).leave_one_out(SMALL, [0, 1] * 4)
     tk_lib.TreeClassifier().fit(SMALL * 2, [0, 1, 2, 2] * 4).predict(SMALL)
     for kernel in (ordered, elastic):
