@@ -28,7 +28,9 @@ NO_SIMILARITY = np.frombuffer(b""), np.zeros(0, np.int64), np.zeros(0, np.uint32
 class Families(dict[Hashable, list[str]]):
     """A block's labels, in families whose members match in part. Any label left out matches only itself."""
 
-    places: Any = None  # a similarity may note here where it keeps these labels, to look them up only once
+    # A similarity may note here where it keeps these labels, for good or for one call.
+    places: Any = None
+    kept: Any = (None,)
 
 
 NO_FAMILIES = Families()

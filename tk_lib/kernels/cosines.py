@@ -92,9 +92,9 @@ class VectorSimilarity:
         scratch = current_job().scratch
         if rows is columns and sum(len(members) ** 2 for members in rows.values()) > MANY:
             scratch.setdefault(id(self), KeptDots(max(self.group_sizes.values()))).add(self.units, rows)
-        kept = scratch.get(id(self))
-        if kept and id(rows) in kept.blocks and id(columns) in kept.blocks:
-            return kept.matrix, kept.blocks[id(rows)][1], kept.blocks[id(columns)][2]
+        kept, ours, theirs = scratch.get(id(self)), rows.kept, columns.kept
+        if kept and ours[0] is theirs[0] is kept.token:
+            return kept.matrix, ours[1], theirs[2]
         return dot_table(self.units, rows, columns)
 
     def _groups(self, labels: list[str]) -> list[Hashable]:

@@ -47,9 +47,7 @@ class KeptDots:
         self.matrix, self.lock = np.empty((LONGEST_SIDE, min(width, LONGEST_SIDE)), np.float32), Lock()
         self.row_of: dict[int, int] = {}
         self.column_of: dict[Hashable, dict[int, int]] = defaultdict(dict)
-        self.blocks: dict[
-            int, tuple[Families, Integers, Integers]
-        ] = {}  # by id: a block, its rows and columns
+        self.token = object()  # a block's `kept` begins with this if its labels are here
 
     def add(self, vectors: Singles, block: Families) -> None:
         numbers = {name: places.tolist() for name, places in block.places.items()}
@@ -69,8 +67,7 @@ class KeptDots:
             found = [
                 (self.row_of[k], self.column_of[name][k]) for name, some in numbers.items() for k in some
             ]
-            row_places, column_places = np.array(found).T
-            self.blocks[id(block)] = block, row_places, column_places
+            block.kept = self.token, *np.array(found).T  # with their rows and their columns
 
 
 @compiled
@@ -87,11 +84,13 @@ def dot_products(vectors: Singles, rows: Integers, columns: Integers, out: Singl
 
     BLAS does the same, but its own threads would fight with ours, and change the last digits.
     """
+    if not len(rows):
+        return
     length = vectors.shape[1]
     ours, theirs = aligned(len(rows) + 3, length, vectors), aligned(AT_ONCE, length, vectors)
     dots = aligned(len(ours), AT_ONCE, vectors)
-    _fetch(vectors, rows, ours[: len(ours) if len(rows) else 0])
-    for first in range(0, len(columns) if len(rows) else 0, AT_ONCE):
+    _fetch(vectors, rows, ours)
+    for first in range(0, len(columns), AT_ONCE):
         some = columns[first : first + AT_ONCE]
         _fetch(vectors, some, theirs[: len(some) + 3])
         for i in range(0, len(rows), 4):

@@ -32,9 +32,8 @@ class Pattern(NamedTuple):
             page.texts[run].endswith(":") for page, a, b in pairs for run in runs_between(page, a, b)
         )
         is_one_text = not pairs and any(len(nodes) > 1 for _, nodes in lists)
-        return cls(
-            max(min(heights), 0) if heights else None, captions_end_it and not has_captions, is_one_text
-        )
+        height = max(min(heights), 0) if heights else None
+        return cls(height, captions_end_it and not has_captions, is_one_text)
 
     def complete(self, scope: Scope, given: Sequence[int]) -> list[int]:
         """The given nodes, and all that stand in the same way in the other items."""
