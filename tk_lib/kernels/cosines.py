@@ -74,9 +74,10 @@ class VectorSimilarity:
             self._add(listed, vectors, names)
 
     def __call__(self, a: str, b: str) -> float:
-        if [a, b] not in self.families([a, b]).values():
+        both = self.families([a, b])
+        if [a, b] not in both.values():
             return float(a == b)
-        return float(dot_table(self.units, self.families([a]), self.families([b]))[0][0, 0])
+        return float(dot_table(self.units, both, both)[0][0, 1])
 
     def families(self, labels: list[str]) -> Families:
         if self.embed and not all(map(self.group_of.__contains__, labels)):
@@ -91,7 +92,9 @@ class VectorSimilarity:
     def table(self, rows: Families, columns: Families) -> tuple[Singles, Integers, Integers]:
         scratch = current_job().scratch
         if rows is columns and sum(len(members) ** 2 for members in rows.values()) > MANY:
-            scratch.setdefault(id(self), KeptDots(max(self.group_sizes.values()))).add(self.units, rows)
+            if id(self) not in scratch:  # of two threads that get here at once, the first one's table stays
+                scratch.setdefault(id(self), KeptDots(max(self.group_sizes.values())))
+            scratch[id(self)].add(self.units, rows)
         kept, ours, theirs = scratch.get(id(self)), rows.kept, columns.kept
         if kept and ours[0] is theirs[0] is kept.token:
             return kept.matrix, ours[1], theirs[2]
